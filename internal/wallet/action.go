@@ -1,0 +1,78 @@
+package wallet
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"math/big"
+	"time"
+)
+
+// Native stands for a chain's own coin wherever a token address is expected.
+const Native = "native"
+
+// NoIndex is the TxIndex of an action whose source gives no position in the block.
+const NoIndex = -1
+
+// Kind tells a movement of an asset from the fee paid for a transaction.
+type Kind string
+
+// The kinds of action.
+const (
+	Move Kind = "move"
+	Fee  Kind = "fee"
+)
+
+// Action is the normal form of wallet activity: what one transaction did, net,
+// to one wallet's holding of one asset, or the fee that the wallet paid for it.
+type Action struct {
+	ID      string
+	Chain   Chain
+	Wallet  string
+	TxHash  string
+	Block   int64 // the slot, on Solana
+	TxIndex int   // or NoIndex
+	Time    time.Time
+	Token   string // a canonical address, or Native
+	Kind    Kind
+	Amount  *big.Int // signed base units, never zero; a fee is negative
+
+	Decimals int // 0 for a token that declares none
+	Symbol   string
+	Spam     bool // the provider's opinion
+}
+
+// ActionID derives an action's id from the only facts that every provider
+// agrees on. The arguments must be in canonical form.
+func ActionID(chain Chain, txHash, wallet, token string, kind Kind) string {
+	text := append(make([]byte, 0, 256), "v1"...)
+	for _, part := range [...]string{string(chain), txHash, wallet, token, string(kind)} {
+		text = append(append(text, '|'), part...)
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:8])[:15]
+}
+
+// Compare orders one wallet's actions totally: by block, position, hash, kind
+// and token.
+func Compare(a, b Action) int {
+	if a.Block != b.Block {
+		return cmp.Compare(a.Block, b.Block)
+	}
+	return cmp.Or(cmp.Compare(a.TxIndex, b.TxIndex), cmp.Compare(a.TxHash, b.TxHash),
+		cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Token, b.Token))
+}
+
+// Asset is a token, or the native coin, as a provider describes it.
+type Asset struct {
+	Token    string // a canonical address, or Native
+	Decimals int
+	Symbol   string
+	Spam     bool
+}
+
+// Balance is an amount of an asset in base units: a holding, or a change to one.
+type Balance struct {
+	Asset
+	Amount *big.Int
+}

@@ -1,0 +1,160 @@
+package wallet_test
+
+import (
+	"maps"
+	"math/big"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/basalt-indexer/basalt/internal/wallet"
+)
+
+const (
+	me   = "0xd6f2f8a2d6bd2f06234a95e61b55f41676cbe50d"
+	them = "0x1111111111111111111111111111111111111111"
+	usdc = "0xa0b86991c6218b36c1d19d4a2e9eb0ce3606eb48"
+	hash = "0x1b6c3fe84ed4f8f273a54c3e3f6ba80f843522c6a19220a05089104fc54b09ba"
+)
+
+func TestActionIDVectors(t *testing.T) {
+	for want, got := range map[string]string{
+		"cf92a61a46600c9": wallet.ActionID(wallet.Ethereum, hash, me, wallet.Native, wallet.Move),
+		"84abe4d5e808caf": wallet.ActionID(wallet.Ethereum, hash, me, usdc, wallet.Move),
+		"a78ced13bc64789": wallet.ActionID(wallet.Ethereum, hash, me, wallet.Native, wallet.Fee),
+	} {
+		if got != want {
+			t.Errorf("id is %s, want %s", got, want)
+		}
+	}
+}
+
+func TestParseChain(t *testing.T) {
+	for in, want := range map[string]wallet.Chain{
+		"Ethereum": "evm:1", " ETH ": "evm:1", "1": "evm:1", "0x1": "evm:1", "EVM:001": "evm:1", "eip155:8453": "evm:8453",
+		"0X2105": "evm:8453", "Arbitrum One": "evm:42161", "1337": "evm:1337", "SOLANA": "solana",
+		"": "", "0": "", "-1": "", "evm:": "", "1.0": "", "bitcoin": "", "99999999999999999999": "",
+	} {
+		if got, err := wallet.ParseChain(in); got != want || (err == nil) != (want != "") {
+			t.Errorf("ParseChain(%q) = %q, %v; want %q", in, got, err, want)
+		}
+	}
+}
+
+func TestAddress(t *testing.T) {
+	const sol = "54r6W445JsjDf5UGzmVtcczsPpgg3B3J16USuNcu1EY"
+	for _, c := range []struct {
+		chain    wallet.Chain
+		in, want string
+	}{
+		{wallet.Ethereum, " " + strings.ToUpper(me) + "\t", me},
+		{wallet.Ethereum, me[:41], ""},
+		{wallet.Ethereum, me[:41] + "g", ""},
+		{wallet.Ethereum, me[:41] + "\x10", ""},
+		{wallet.Ethereum, me[2:], ""},
+		{wallet.Ethereum, sol, ""},
+		{wallet.Solana, sol, sol},
+		{wallet.Solana, strings.Repeat("1", 32), strings.Repeat("1", 32)},
+		{wallet.Solana, sol[:40], ""},
+		{wallet.Solana, sol[:42] + "0", ""},
+		{wallet.Solana, sol[:41] + "é", ""},
+		{wallet.Solana, me, ""},
+		{wallet.Solana, "", ""},
+	} {
+		got, err := c.chain.Address(c.in)
+		if got != c.want || (err == nil) != (c.want != "") {
+			t.Errorf("%s: Address(%q) = %q, %v; want %q", c.chain, c.in, got, err, c.want)
+		}
+		if guess := wallet.GuessChain(c.in); err == nil && guess != c.chain {
+			t.Errorf("GuessChain(%q) = %s", c.in, guess)
+		}
+	}
+}
+
+func amounts(tx *wallet.Tx) map[string]string {
+	got := map[string]string{}
+	for _, a := range tx.AppendActions(nil) {
+		got[string(a.Kind)+" "+a.Token] = a.Amount.String()
+	}
+	return got
+}
+
+func TestWrappingNetsToNothingWhicheverPartsASourceShows(t *testing.T) {
+	n, five := wallet.Ethereum.Network(), big.NewInt(5)
+	weth := wallet.Asset{Token: n.Wrapped}
+	for shown := range 8 {
+		coin, transfer, event := shown&1 != 0, shown&2 != 0, shown&4 != 0
+		if !coin && !event {
+			continue // a bare mint or burn is a real movement
+		}
+		wrap, unwrap := &wallet.Tx{Network: &n, Wallet: me}, &wallet.Tx{Network: &n, Wallet: me}
+		if coin {
+			wrap.Transfer(n.Coin(), me, n.Wrapped, five)
+			unwrap.Transfer(n.Coin(), n.Wrapped, me, five)
+		}
+		if transfer {
+			wrap.Transfer(weth, wallet.ZeroAddress, me, five)
+			unwrap.Transfer(weth, me, wallet.ZeroAddress, five)
+		}
+		if event {
+			wrap.Deposit(five)
+			unwrap.Withdrawal(five)
+		}
+		for _, tx := range []*wallet.Tx{wrap, unwrap} {
+			if len(tx.Net()) != 2 || len(amounts(tx)) != 0 {
+				t.Errorf("coin %v, transfer %v, event %v: net %v, actions %v", coin, transfer, event, tx.Net(), amounts(tx))
+			}
+		}
+	}
+}
+
+func TestWrappingForAnotherIsAnOutflow(t *testing.T) {
+	n := wallet.Chain("evm:42161").Network()
+	tx := &wallet.Tx{Network: &n, Wallet: me}
+	tx.Transfer(n.Coin(), me, n.Wrapped, big.NewInt(5))
+	if got := amounts(tx); got["move native"] != "-5" {
+		t.Errorf("actions are %v", got)
+	}
+}
+
+func TestImpossibleAmountIsCappedAndFlagged(t *testing.T) {
+	n := wallet.Ethereum.Network()
+	tx := &wallet.Tx{Network: &n, Wallet: me}
+	for range 20 {
+		tx.Transfer(wallet.Asset{Token: usdc}, me, them, new(big.Int).Lsh(big.NewInt(1), 255))
+	}
+	if a := tx.AppendActions(nil)[0]; !a.Spam || a.Amount.BitLen() != 256 || a.Amount.Sign() >= 0 {
+		t.Errorf("action is %+v", a)
+	}
+}
+
+func TestActionsAreTheNetOfTheTransfers(t *testing.T) {
+	n := wallet.Ethereum.Network()
+	rapid.Check(t, func(t *rapid.T) {
+		tx := &wallet.Tx{Network: &n, Wallet: me, Fee: big.NewInt(rapid.Int64Range(0, 2).Draw(t, "fee"))}
+		sums := map[string]int64{"fee native": -tx.Fee.Int64()}
+		party := rapid.SampledFrom([]string{me, them})
+		for range rapid.IntRange(0, 12).Draw(t, "transfers") {
+			token := rapid.SampledFrom([]string{wallet.Native, n.Wrapped, usdc}).Draw(t, "token")
+			from, to, amount := party.Draw(t, "from"), party.Draw(t, "to"), rapid.Int64Range(0, 3).Draw(t, "amount")
+			tx.Transfer(wallet.Asset{Token: token}, from, to, big.NewInt(amount))
+			key := "move " + strings.Replace(token, n.Wrapped, wallet.Native, 1)
+			if to == me {
+				sums[key] += amount
+			}
+			if from == me {
+				sums[key] -= amount
+			}
+		}
+		want := map[string]string{}
+		for key, sum := range sums {
+			if sum != 0 {
+				want[key] = big.NewInt(sum).String()
+			}
+		}
+		if got := amounts(tx); !maps.Equal(got, want) {
+			t.Fatalf("actions are %v, want %v", got, want)
+		}
+	})
+}
