@@ -1,0 +1,125 @@
+// Package store owns the connection to PostgreSQL and the indexer's own state:
+// migrations, coverage, dead letters and runs. It knows nothing of chains.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const (
+	minServerVersion = 140000
+	connectTimeout   = 10 * time.Second
+)
+
+// Options say which database to open.
+type Options struct {
+	URL      string
+	Schema   string // created if absent; "app" if empty
+	PoolSize int    // the most connections the process opens; 8 if zero
+}
+
+// DB is an open database. Every connection of Pool has Schema first on its search path,
+// so SQL names tables without it.
+type DB struct {
+	Pool   *pgxpool.Pool
+	Schema string
+}
+
+// Querier is what a pool, a connection and a transaction have in common.
+type Querier interface {
+	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+	SendBatch(ctx context.Context, batch *pgx.Batch) pgx.BatchResults
+}
+
+// Open connects, checks that the server suits Basalt and creates the schema.
+// It runs no migration: see Migrate and MigrateIndexer.
+func Open(ctx context.Context, opts Options) (*DB, error) {
+	db := &DB{Schema: opts.Schema}
+	if db.Schema == "" {
+		db.Schema = "app"
+	}
+	cfg, err := pgxpool.ParseConfig(opts.URL)
+	if err != nil {
+		// pgx masks passwords in this error only where it can find them, so none of it is shown.
+		return nil, errors.New("the database settings do not form a valid connection URL: check database.url, ssl_mode and any certificate files they name")
+	}
+	cfg.MaxConns = 8
+	if opts.PoolSize > 0 {
+		cfg.MaxConns = int32(min(opts.PoolSize, 10_000))
+	}
+	if cfg.ConnConfig.ConnectTimeout == 0 {
+		cfg.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	if _, named := cfg.ConnConfig.RuntimeParams["application_name"]; !named {
+		cfg.ConnConfig.RuntimeParams["application_name"] = "basalt"
+	}
+	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		// JIT compiles for longer than Basalt's statements run.
+		_, err := conn.Exec(ctx, "SET jit = off; SET search_path = "+pgx.Identifier{db.Schema}.Sanitize()+", public")
+		return err
+	}
+	if db.Pool, err = pgxpool.NewWithConfig(ctx, cfg); err != nil {
+		return nil, err
+	}
+	if err := db.prepare(ctx); err != nil {
+		db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+// Close waits for the connections in use and closes them all.
+func (db *DB) Close() { db.Pool.Close() }
+
+// PoolSize returns the most connections that the process opens.
+func (db *DB) PoolSize() int { return int(db.Pool.Stat().MaxConns()) }
+
+// LockKey returns the first key of a two-key advisory lock for a purpose. Advisory locks span
+// the database, so the key includes the schema.
+func (db *DB) LockKey(purpose string) int32 {
+	hash := fnv.New32a()
+	_, _ = hash.Write([]byte("basalt\x00" + db.Schema + "\x00" + purpose))
+	return int32(hash.Sum32() >> 1)
+}
+
+// Lock takes the advisory lock for a purpose until tx ends.
+func (db *DB) Lock(ctx context.Context, tx pgx.Tx, purpose string) error {
+	_, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1, 0)", db.LockKey(purpose))
+	return err
+}
+
+func (db *DB) prepare(ctx context.Context) error {
+	conn, err := db.Pool.Acquire(ctx)
+	if err != nil {
+		return fmt.Errorf("cannot reach PostgreSQL; check the database settings and that the server is up: %w", err)
+	}
+	defer conn.Release()
+	if err := checkServer(ctx, conn.Conn()); err != nil {
+		return err
+	}
+	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
+		if err := db.Lock(ctx, tx, "schema"); err != nil {
+			return err
+		}
+		// CREATE SCHEMA IF NOT EXISTS needs a right on the database even when the schema exists.
+		var exists bool
+		err := tx.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = $1)", db.Schema).Scan(&exists)
+		if err != nil || exists {
+			return err
+		}
+		if _, err := tx.Exec(ctx, "CREATE SCHEMA "+pgx.Identifier{db.Schema}.Sanitize()); err != nil {
+			return fmt.Errorf("cannot create schema %q; create it for this role, or grant the role CREATE on the database: %w", db.Schema, err)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,59 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// checkServer refuses a server that would lose or garble what Basalt stores.
+func checkServer(ctx context.Context, conn *pgx.Conn) error {
+	var (
+		version  int
+		encoding string
+		backend  uint32
+	)
+	err := conn.QueryRow(ctx,
+		"SELECT current_setting('server_version_num')::int, current_setting('server_encoding'), pg_backend_pid()",
+		pgx.QueryExecModeSimpleProtocol).Scan(&version, &encoding, &backend)
+	switch {
+	case err != nil:
+		return err
+	case version < minServerVersion:
+		return fmt.Errorf("the server is PostgreSQL %d, and Basalt needs 14 or later: upgrade it", version/10000)
+	case encoding != "UTF8" && encoding != "SQL_ASCII":
+		return fmt.Errorf("the database's encoding is %s, which cannot hold all chain text: create one with ENCODING 'UTF8'", encoding)
+	case backend == conn.PgConn().PID():
+		return nil
+	}
+	return checkPooler(ctx, conn, backend)
+}
+
+// checkPooler refuses a pooler that hands one server connection to several clients:
+// the search path and the advisory locks belong to a session.
+func checkPooler(ctx context.Context, first *pgx.Conn, firstBackend uint32) error {
+	second, err := pgx.ConnectConfig(ctx, first.Config())
+	if err != nil {
+		return fmt.Errorf("the connection pooler must allow at least two connections: %w", err)
+	}
+	defer func() { _ = second.Close(ctx) }()
+	// While second holds a server connection, first can keep its own only if it is bound to it.
+	tx, err := second.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback(ctx) }()
+	for _, conn := range []*pgx.Conn{second, first} {
+		var backend uint32
+		if err := conn.QueryRow(ctx, "SELECT pg_backend_pid()", pgx.QueryExecModeSimpleProtocol).Scan(&backend); err != nil {
+			return err
+		}
+		if (backend == firstBackend) != (conn == first) {
+			return errors.New("the database is behind a pooler in transaction mode, which drops the search path and the advisory locks " +
+				"that Basalt sets: use pool_mode = session, or connect to PostgreSQL directly")
+		}
+	}
+	return nil
+}
