@@ -1,0 +1,64 @@
+// Basalt indexes blockchains into PostgreSQL, behind a terminal UI or headless.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+// Exit codes.
+const (
+	exitFailed = 1
+	exitUsage  = 2 // wrong usage or config
+	exitHoles  = 3 // finished, but with holes or mismatches
+)
+
+// exitError is an error with an exit code other than exitFailed.
+type exitError struct {
+	error
+	code int
+}
+
+func (e exitError) Unwrap() error { return e.error }
+
+// usagef returns an error that exits with exitUsage.
+func usagef(format string, args ...any) error {
+	return exitError{fmt.Errorf(format, args...), exitUsage}
+}
+
+func main() {
+	err := dispatch(os.Args[1:])
+	if err == nil || errors.Is(err, flag.ErrHelp) {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "basalt:", err)
+	os.Exit(exitCode(err))
+}
+
+func dispatch(args []string) error {
+	cmd, args, err := findCommand(args)
+	if err != nil {
+		return err
+	}
+	ctx := context.Background()
+	if !cmd.ownsSignals {
+		var stop func()
+		ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	}
+	return cmd.run(ctx, args)
+}
+
+func exitCode(err error) int {
+	var exit exitError
+	if errors.As(err, &exit) {
+		return exit.code
+	}
+	return exitFailed
+}
