@@ -1,4 +1,5 @@
-// Package pgtest gives each test a PostgreSQL database of its own.
+// Package pgtest gives each test a PostgreSQL database of its own: on the server
+// at BASALT_TEST_DATABASE_URL, or else on a throwaway one that ends with the tests.
 package pgtest
 
 import (
@@ -7,19 +8,37 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/basalt-indexer/basalt/internal/store/embedded"
 )
+
+// Variable names the server that tests share. Its role must be able to create databases.
+const Variable = "BASALT_TEST_DATABASE_URL"
+
+// throwaway is never closed: its keeper stops it when this process ends.
+var throwaway = sync.OnceValues(func() (*embedded.Server, error) {
+	return embedded.Throwaway(context.Background())
+})
 
 // URL creates an empty database, drops it when the test ends, and returns its
 // connection URL. Parallel tests may call it, and one test may call it often.
 func URL(t testing.TB) string {
 	t.Helper()
-	server := os.Getenv("BASALT_TEST_DATABASE_URL")
+	server := os.Getenv(Variable)
+	if server == "" {
+		s, err := throwaway()
+		if err != nil {
+			t.Fatalf("pgtest: %v", err)
+		}
+		server = s.URL
+	}
 	u, err := url.Parse(server)
 	if err != nil || u.Scheme == "" {
-		t.Fatal("pgtest: BASALT_TEST_DATABASE_URL must be a postgres:// URL")
+		t.Fatalf("pgtest: %s must be a postgres:// URL", Variable)
 	}
 	name := "basalt_test_" + strings.ToLower(rand.Text())
 	exec(t, server, "CREATE DATABASE "+name+" TEMPLATE template0")

@@ -1,0 +1,209 @@
+// Package embedded runs a private PostgreSQL from the system's own programs.
+//
+// The server has no TCP port. Its socket and its data lie in a folder that only
+// its owner can enter. Every process that uses it holds a shared file lock, and
+// a small keeper process, which is this binary run again, starts the server,
+// restarts it if it dies, and stops it once that lock is free. The kernel frees
+// locks however a process ends, so even SIGKILL leaves no server behind.
+package embedded
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+const pollInterval = 20 * time.Millisecond
+
+// Server is one process's hold on a running private PostgreSQL.
+type Server struct {
+	// URL connects as the superuser. It holds no secret, and is valid until Close.
+	URL string
+
+	home   *home
+	users  *os.File
+	link   *os.File // A temporary folder with a short path to the socket, if one was needed.
+	paused *os.File
+	once   sync.Once
+}
+
+// Ensure returns the server whose files are in dataDir, creating and starting it
+// if need be. It blocks through crash recovery, which only ctx limits.
+func Ensure(ctx context.Context, dataDir string) (*Server, error) {
+	return open(ctx, plan{Home: filepath.Join(dataDir, "postgres")})
+}
+
+// Throwaway starts a new server that never waits for the disk, and whose files
+// go when it stops. Each setting is a line of postgresql.conf.
+func Throwaway(ctx context.Context, settings ...string) (*Server, error) {
+	dir, err := os.MkdirTemp("", "basalt-pg-")
+	if err != nil {
+		return nil, fmt.Errorf("private PostgreSQL: %w", err)
+	}
+	s, err := open(ctx, plan{Home: dir, Throwaway: true, Settings: settings})
+	if err != nil {
+		_ = os.RemoveAll(dir)
+	}
+	return s, err
+}
+
+func open(ctx context.Context, p plan) (*Server, error) {
+	h, err := openHome(p.Home)
+	if err != nil {
+		return nil, fmt.Errorf("private PostgreSQL: %w", err)
+	}
+	p.Home = h.path
+	s := &Server{home: h}
+	if err := s.join(ctx, p); err != nil {
+		s.release()
+		h.close()
+		return nil, fmt.Errorf("private PostgreSQL: %w", err)
+	}
+	return s, nil
+}
+
+func (s *Server) join(ctx context.Context, p plan) error {
+	// A keeper holds this lock exclusively while it stops the server.
+	err := poll(ctx, func() (held bool, err error) {
+		s.users, err = s.home.tryLock(usersLock, syscall.LOCK_SH)
+		return s.users != nil, err
+	})
+	if err != nil {
+		return err
+	}
+	if err := s.setURL(); err != nil {
+		return err
+	}
+	var failed <-chan error
+	return poll(ctx, func() (bool, error) {
+		select {
+		case err := <-failed:
+			return false, err
+		default:
+		}
+		if failed == nil {
+			if failed, err = spawnKeeper(s.home, p); err != nil {
+				return false, err
+			}
+		}
+		return s.answers(ctx)
+	})
+}
+
+// maxSocketDir leaves room for the socket's name in the 104 bytes that macOS allows.
+const maxSocketDir = 103 - len("/"+socketFile)
+
+func (s *Server) setURL() error {
+	dir := s.home.path
+	// Clients take a comma for a list of hosts.
+	if len(dir) > maxSocketDir || strings.Contains(dir, ",") {
+		short, err := os.MkdirTemp("/tmp", "basalt-socket-")
+		if err != nil {
+			return err
+		}
+		if s.link, err = os.Open(short); err != nil {
+			return err
+		}
+		// systemd's cleaner of old temporary files spares a locked folder.
+		err = syscall.Flock(int(s.link.Fd()), syscall.LOCK_SH)
+		if err := errors.Join(err, os.Symlink(filepath.Join(dir, socketFile), filepath.Join(short, socketFile))); err != nil {
+			return err
+		}
+		dir = short
+	}
+	host := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(dir))
+	s.URL = "postgres://" + superuser + "@/postgres?host=" + host + "&port=5432&sslmode=disable"
+	return nil
+}
+
+// answers reports whether the server takes connections. A refusal that waiting cannot mend is an error.
+func (s *Server) answers(ctx context.Context) (bool, error) {
+	pm, alive := s.home.postmaster()
+	if !pm.ready {
+		return false, nil
+	}
+	conn, err := pgconn.Connect(ctx, s.URL)
+	if err == nil {
+		return true, conn.Close(ctx)
+	}
+	const startingOrStopping = "57"
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && !strings.HasPrefix(refusal.Code, startingOrStopping) {
+		return false, err
+	}
+	if alive && errors.Is(err, os.ErrNotExist) && !s.home.startedByKeeper() {
+		return false, fmt.Errorf("a server that Basalt did not start runs on %s with another socket; stop it, or set DATABASE_URL", s.home.join(dataFolder))
+	}
+	return false, nil
+}
+
+// Close gives up the hold. If it was the last, Close returns once the server has
+// stopped. A server that was started by hand is left running.
+func (s *Server) Close() error {
+	var err error
+	s.once.Do(func() {
+		defer s.home.close()
+		s.release()
+		ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+		defer cancel()
+		if poll(ctx, func() (bool, error) { return !s.home.kept() || s.home.inUse(), nil }) != nil {
+			err = fmt.Errorf("private PostgreSQL: still stopping after %s; see %s", stopTimeout, s.home.join(logFile))
+		}
+	})
+	return err
+}
+
+func (s *Server) release() {
+	if s.link != nil {
+		_ = os.RemoveAll(s.link.Name())
+	}
+	for _, f := range []*os.File{s.link, s.users, s.paused} {
+		_ = f.Close() // A nil file only returns an error.
+	}
+}
+
+// Crash ends the server as a failure would, losing whatever it has not written,
+// and keeps it down until Restart. It is for tests.
+func (s *Server) Crash() error {
+	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+	defer cancel()
+	err := poll(ctx, func() (held bool, err error) {
+		if s.paused == nil {
+			s.paused, err = s.home.tryLock(pauseLock, syscall.LOCK_EX)
+		}
+		return s.paused != nil, err
+	})
+	if err != nil {
+		return err
+	}
+	return s.home.signal(ctx, syscall.SIGQUIT)
+}
+
+// Restart lets a crashed server start again, and waits until it has recovered.
+func (s *Server) Restart(ctx context.Context) error {
+	_ = s.paused.Close()
+	s.paused = nil
+	return poll(ctx, func() (bool, error) { return s.answers(ctx) })
+}
+
+// poll calls done until it reports true or fails.
+func poll(ctx context.Context, done func() (bool, error)) error {
+	for {
+		if ok, err := done(); ok || err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pollInterval):
+		}
+	}
+}
