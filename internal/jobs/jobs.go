@@ -1,0 +1,133 @@
+// Package jobs runs a process's durable background work on River.
+//
+// A feature calls [Client.Migrate], registers its kinds with [Handle], the queues that this process
+// works with [Client.Work] and its timetable with [Client.Schedule], all before [Client.Run].
+// Commands that only queue work or read dead letters never call Run.
+//
+// Jobs run at least once. Processes that share a database may have different features and queues:
+// schedules and the takeover of a killed process's jobs do not depend on River's leader.
+package jobs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"math"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	defaultTakeover = time.Minute
+	pollInterval    = 250 * time.Millisecond
+	drainTimeout    = 5 * time.Second
+	keepForever     = -1
+)
+
+// Options configure a [Client]. The zero value works.
+type Options struct {
+	Log *slog.Logger
+	// Takeover is how long a running job may go without a sign of life from its process before
+	// it is handed to another. The default is one minute.
+	Takeover time.Duration
+}
+
+// Client queues and works the jobs of one process. Its tables live in the pool's current schema.
+type Client struct {
+	pool      *pgxpool.Pool
+	log       *slog.Logger
+	takeover  time.Duration
+	inserter  *river.Client[pgx.Tx]
+	workers   *river.Workers
+	queues    map[string]river.QueueConfig
+	schedules []Schedule
+	dismissed map[string]DismissFunc
+	leases    leases
+}
+
+// New returns a client on the shared pool, without touching the database.
+func New(pool *pgxpool.Pool, opts Options) (*Client, error) {
+	log := cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
+	// Attempts are capped by each Handler, so that whoever queues a job need not know the cap.
+	inserter, err := river.NewClient(riverpgxv5.New(pool), &river.Config{Logger: log, MaxAttempts: math.MaxInt16})
+	if err != nil {
+		return nil, fmt.Errorf("set up the job queue: %w", err)
+	}
+	return &Client{
+		pool:      pool,
+		log:       log,
+		takeover:  cmp.Or(opts.Takeover, defaultTakeover),
+		inserter:  inserter,
+		workers:   river.NewWorkers(),
+		queues:    map[string]river.QueueConfig{},
+		dismissed: map[string]DismissFunc{},
+	}, nil
+}
+
+// Work makes this process take jobs from a queue, at most workers at a time. Every kind that is
+// put on the queue needs a [Handle] call. Names are lower-case letters, digits and underscores.
+func (c *Client) Work(queue string, workers int) {
+	c.queues[queue] = river.QueueConfig{MaxWorkers: workers}
+}
+
+// Run works jobs until ctx ends, then lets running jobs finish for a few seconds and hands the
+// rest back without spending an attempt. If no feature called [Client.Work], it returns at once.
+func (c *Client) Run(ctx context.Context) error {
+	if len(c.queues) == 0 {
+		return nil
+	}
+	worker, err := river.NewClient(riverpgxv5.New(c.pool), c.riverConfig())
+	if err != nil {
+		return fmt.Errorf("set up the job workers: %w", err)
+	}
+	if err := worker.Start(ctx); err != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		return fmt.Errorf("start the job workers: %w", err)
+	}
+	var group errgroup.Group
+	group.Go(func() error { c.keepLeases(ctx); return nil })
+	for _, schedule := range c.schedules {
+		group.Go(func() error { c.keepSchedule(ctx, schedule); return nil })
+	}
+	<-worker.Stopped()
+	return group.Wait()
+}
+
+func (c *Client) riverConfig() *river.Config {
+	return &river.Config{
+		Logger:       c.quietLog(),
+		Workers:      c.workers,
+		Queues:       c.queues,
+		ErrorHandler: invalidJobs{},
+
+		// LISTEN would take a connection out of the pool, past its ceiling.
+		PollOnly:          true,
+		FetchPollInterval: pollInterval,
+		FetchCooldown:     5 * time.Millisecond,
+		SoftStopTimeout:   drainTimeout,
+
+		// River's rescuer discards kinds that the leader does not know, so keepLeases must act first.
+		RescueStuckJobsAfter: c.takeover + time.Hour,
+
+		CompletedJobRetentionPeriod: time.Minute,
+		CancelledJobRetentionPeriod: keepForever,
+		DiscardedJobRetentionPeriod: keepForever,
+	}
+}
+
+// warningsOnly keeps River's routine chatter out of the operator's log.
+type warningsOnly struct{ slog.Handler }
+
+func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
+}
+
+func (c *Client) quietLog() *slog.Logger { return slog.New(warningsOnly{c.log.Handler()}) }
