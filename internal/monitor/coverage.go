@@ -1,0 +1,36 @@
+package monitor
+
+import (
+	"time"
+
+	"github.com/basalt-indexer/basalt/internal/span"
+)
+
+// Coverage places the heights of one handler. The sets may overlap and reach
+// outside the window: a height has the state of the first set that holds it,
+// in the order below, and is missing if none does.
+type Coverage struct {
+	Handler     string     `json:"handler"`
+	Window      span.Range `json:"window"`
+	Indexed     span.Set   `json:"indexed"`
+	InFlight    span.Set   `json:"in_flight"`
+	Dead        span.Set   `json:"dead"` // retrying or permanent
+	Dismissed   span.Set   `json:"dismissed"`
+	Unreachable span.Set   `json:"unreachable"` // beyond every node's horizon
+}
+
+// InspectQuery names a range of one handler.
+type InspectQuery struct {
+	Handler string     `json:"handler"`
+	Heights span.Range `json:"heights"`
+}
+
+// Inspection describes the rows stored for a range.
+type Inspection struct {
+	Rows int64 `json:"rows"`
+	// Capped is set where counting stopped early, so Rows is a lower bound.
+	Capped bool `json:"capped"`
+	// From and To date the lowest and the highest row.
+	From time.Time `json:"from,omitzero"`
+	To   time.Time `json:"to,omitzero"`
+}

@@ -1,0 +1,91 @@
+package monitor
+
+import (
+	"time"
+
+	"github.com/basalt-indexer/basalt/internal/span"
+)
+
+// DeadCounts counts dead letters, of heights and of jobs together.
+type DeadCounts struct {
+	Retrying  int64 `json:"retrying"`
+	Permanent int64 `json:"permanent"`
+	Dismissed int64 `json:"dismissed"`
+}
+
+// Open counts the letters that still want attention.
+func (c DeadCounts) Open() int64 { return c.Retrying + c.Permanent }
+
+// DeadState is where a dead letter stands.
+type DeadState string
+
+// The states of a dead letter.
+const (
+	Retrying  DeadState = "retrying"  // it will be tried again unaided
+	Permanent DeadState = "permanent" // the retry cap was reached
+	Dismissed DeadState = "dismissed" // set aside by the operator; a height stays a hole
+)
+
+// DeadRef identifies a row: a run of one handler's heights, or a job.
+type DeadRef struct {
+	Handler string     `json:"handler,omitempty"`
+	Heights span.Range `json:"heights,omitzero"`
+	JobID   int64      `json:"job_id,omitempty"`
+}
+
+// DeadRow is one job, or consecutive heights of the same handler, class and
+// state folded together. Reason and Replies are those of the first height.
+type DeadRow struct {
+	DeadRef
+	// JobKind and Subject describe a job: "wallet_sync", "0xab… on evm:1".
+	JobKind  string    `json:"job_kind,omitempty"`
+	Subject  string    `json:"subject,omitempty"`
+	Class    string    `json:"class"`
+	State    DeadState `json:"state"`
+	Count    int64     `json:"count"`    // letters in this row
+	Attempts int       `json:"attempts"` // the most of any letter
+	FirstAt  time.Time `json:"first_at"` // the earliest failure
+	LastAt   time.Time `json:"last_at"`  // the latest failure
+	Reason   string    `json:"reason"`
+	Replies  []Fault   `json:"replies,omitempty"` // what each endpoint said
+	// Advice is a sentence on what to try next.
+	Advice string `json:"advice,omitempty"`
+}
+
+// DeadSelection picks dead letters: those in Rows if there are any, and
+// otherwise all that match Filter.
+type DeadSelection struct {
+	Rows []DeadRef `json:"rows,omitempty"`
+	// Filter is a list of words that must all match, in any letter case. A height
+	// ("120") or a range ("100-200") matches the letters at those heights, and
+	// any other word is looked for in the class, state, handler, job kind,
+	// subject and reason. Dismissed letters match only with the word "dismissed".
+	Filter string `json:"filter,omitempty"`
+}
+
+// DeadSort orders rows.
+type DeadSort string
+
+// The orders of dead letters. Ties fall back to height, then job id.
+const (
+	ByCause    DeadSort = ""         // grouped in the order of DeadPage.Causes
+	ByHeight   DeadSort = "height"   // ascending, jobs last
+	ByRecent   DeadSort = "recent"   // latest failure first
+	ByAttempts DeadSort = "attempts" // most first
+)
+
+// DeadQuery asks for one page of folded rows.
+type DeadQuery struct {
+	DeadSelection
+	Sort   DeadSort `json:"sort,omitempty"`
+	Offset int      `json:"offset"`
+	Limit  int      `json:"limit"`
+}
+
+// DeadPage is one page, with totals over the whole selection.
+type DeadPage struct {
+	Rows    []DeadRow    `json:"rows"`
+	Total   int          `json:"total"`   // rows
+	Letters int64        `json:"letters"` // heights and jobs in those rows
+	Causes  []ClassCount `json:"causes"`  // letters by class, most first, then by name
+}

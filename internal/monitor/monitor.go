@@ -1,0 +1,51 @@
+// Package monitor is the one read model of a running Basalt and the commands
+// that its operator can give. It holds plain data only: package live fills it
+// inside the process, package remote carries it over HTTP, and the terminal UI,
+// the status page and the metrics draw it.
+//
+// Throughout, a zero time, height or latency means "not known", and series run
+// from oldest to newest. Text is free of secrets but may come from a node, so
+// whoever draws it must escape it. A value that has been returned is never
+// modified again, by either side.
+package monitor
+
+import (
+	"context"
+	"errors"
+)
+
+// Monitor is safe for concurrent use, and no call holds up indexing.
+type Monitor interface {
+	// Snapshot is small and answered from memory, also while the database is
+	// away. Callers ask about once a second.
+	Snapshot(ctx context.Context) (Snapshot, error)
+
+	// Coverage gives each handler's heights, in the order of Snapshot.Handlers.
+	Coverage(ctx context.Context) ([]Coverage, error)
+	// Inspect counts what is stored for a range of heights.
+	Inspect(ctx context.Context, q InspectQuery) (Inspection, error)
+	// Endpoint gives the long history of the endpoint with that Endpoint.Name.
+	Endpoint(ctx context.Context, name string) (EndpointDetail, error)
+	DeadLetters(ctx context.Context, q DeadQuery) (DeadPage, error)
+	Benchmark(ctx context.Context) (Benchmark, error)
+	Data(ctx context.Context) (Data, error)
+	Wallets(ctx context.Context, q WalletQuery) (WalletPage, error)
+	Wallet(ctx context.Context, key WalletKey) (WalletDetail, error)
+	Logs(ctx context.Context, q LogQuery) (LogPage, error)
+
+	// Do returns once the command is accepted; its effects show in later reads.
+	Do(ctx context.Context, cmd Command) (Result, error)
+}
+
+// Expected failures. They are wrapped with the cause and the next step, and
+// errors.Is still matches them after a trip over HTTP.
+var (
+	// ErrUnavailable means that this process does not run the feature asked for.
+	ErrUnavailable = errors.New("not available in this process")
+	ErrNotFound    = errors.New("not found")
+	ErrInvalid     = errors.New("invalid request")
+	ErrReadOnly    = errors.New("this view is read-only")
+)
+
+// MaxPage is the largest Limit that a paged query accepts.
+const MaxPage = 1000
