@@ -67,6 +67,12 @@ func Program(name string) (string, error) {
 	return "", notInstalled(name)
 }
 
+// Installed returns nil if a new server could be made here, and otherwise the reason.
+func Installed() error {
+	_, err := findServer(0, "")
+	return err
+}
+
 // findServer returns the folder of a server that can open data of this major version, or of any if it is 0.
 func findServer(major int, data string) (string, error) {
 	var others []string

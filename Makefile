@@ -1,0 +1,63 @@
+# `make help` lists every target that has a "##" comment, here and in mk/.
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+.DEFAULT_GOAL := help
+
+# One set of flags for builds, tests and the linter, so that each package compiles once.
+export GOFLAGS += -trimpath
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+LDFLAGS = -X main.version=$(VERSION)
+MODULES := $(dir $(wildcard go.mod */go.mod))
+TOOLS := $(CURDIR)/.tools
+GOLANGCI_LINT ?= $(TOOLS)/golangci-lint/bin/golangci-lint
+GOLANGCI_LINT_VERSION := 2.12.2
+TESTFLAGS ?=
+
+# Prefix for a command whose tests should share one throwaway PostgreSQL.
+WITH_PG := go run $(CURDIR)/internal/store/pgtest/withpg
+
+.PHONY: help build demo test test-unit test-race lint vet fmt postgres clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/basalt
+	go build -ldflags '$(LDFLAGS)' -o bin/basalt ./cmd/basalt
+
+demo: build postgres ## Open the UI on simulated nodes and a throwaway database
+	bin/basalt demo
+
+test: postgres ## Run every test, end-to-end ones included (TESTFLAGS='-run X -v' narrows)
+	$(WITH_PG) bash -c 'failed=0; for module in $(MODULES); do go -C $$module test $(TESTFLAGS) ./... || failed=1; done; exit $$failed'
+
+test-unit: postgres ## Run the tests outside e2e/
+	$(WITH_PG) go test $(TESTFLAGS) ./...
+
+test-race: postgres ## Run the tests outside e2e/ under the race detector
+	$(WITH_PG) go test -race $(TESTFLAGS) ./...
+
+lint: $(GOLANGCI_LINT) ## Run golangci-lint on all code, tests included
+	failed=0; for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run ./...) || failed=1; done; exit $$failed
+
+vet: ## Run go vet and go build on all code
+	for module in $(MODULES); do go -C $$module vet ./... && go -C $$module build ./... || exit; done
+
+fmt: $(GOLANGCI_LINT) ## Format all code
+	$(GOLANGCI_LINT) fmt
+
+postgres: ## Install PostgreSQL if this machine has none (apt, Homebrew or micromamba)
+	@go run ./internal/store/embedded/installed || mk/install-postgres.sh
+
+clean: ## Remove what was built
+	rm -rf bin dist
+
+# conda-forge's build saves minutes of compiling.
+$(TOOLS)/golangci-lint/bin/golangci-lint:
+	if command -v micromamba >/dev/null; then \
+		micromamba create -qy -p $(TOOLS)/golangci-lint -c conda-forge golangci-lint=$(GOLANGCI_LINT_VERSION); \
+	else \
+		GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION); \
+	fi
+
+-include $(sort $(wildcard mk/*.mk))
