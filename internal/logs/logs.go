@@ -6,6 +6,7 @@ package logs
 import (
 	"io"
 	"log/slog"
+	"sync/atomic"
 	"time"
 )
 
@@ -29,7 +30,8 @@ type Log struct {
 	Ring     *Ring
 	Redactor *Redactor
 
-	out *output
+	out  *output
+	file atomic.Pointer[string]
 }
 
 // New starts logging to opts.Output. The caller must Close it.
@@ -59,11 +61,23 @@ func (l *Log) ToFile(path string) error {
 		return err
 	}
 	l.out.switchTo(f, f)
+	l.file.Store(&path)
 	return nil
 }
 
 // ToWriter sends later lines to w, which it never closes.
-func (l *Log) ToWriter(w io.Writer) { l.out.switchTo(w, nil) }
+func (l *Log) ToWriter(w io.Writer) {
+	l.out.switchTo(w, nil)
+	l.file.Store(nil)
+}
+
+// File returns the path that lines now go to, or "" if they go to a writer.
+func (l *Log) File() string {
+	if path := l.file.Load(); path != nil {
+		return *path
+	}
+	return ""
+}
 
 // Close writes out the queued lines, giving up on a stalled output after two
 // seconds. Later records reach only the ring.

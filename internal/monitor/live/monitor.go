@@ -1,0 +1,131 @@
+// Package live is the monitor of this process. Features plug their sources in,
+// at any time; it samples them once a second, reads the database in the
+// background, and routes the operator's commands.
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/basalt-indexer/basalt/internal/logs"
+	"github.com/basalt-indexer/basalt/internal/monitor"
+)
+
+const (
+	sampleEvery = time.Second
+	pollEvery   = 2 * time.Second
+	readTimeout = 10 * time.Second
+	dataFresh   = 3 * time.Second
+)
+
+// Options describe the process.
+type Options struct {
+	Version string
+	// Log feeds the Log tab, and its redactor is applied to every error shown.
+	Log *logs.Log
+}
+
+// Monitor implements monitor.Monitor from the sources plugged into it.
+type Monitor struct {
+	log     *logs.Log
+	process monitor.Process
+	dead    *DeadList
+	data    *cache[monitor.Data]
+
+	mu       sync.Mutex
+	sources  sources
+	commands map[monitor.Op]CommandFunc
+	state    monitor.State // overrides the pipeline's, if set
+	reason   string
+	polled   polled
+	samples  samples
+}
+
+var _ monitor.Monitor = (*Monitor)(nil)
+
+// New makes a monitor whose state is monitor.Starting until SetState changes it.
+func New(opts Options) *Monitor {
+	host, _ := os.Hostname() // only a label
+	m := &Monitor{
+		log:      opts.Log,
+		process:  monitor.Process{Version: opts.Version, Host: host, PID: os.Getpid(), StartedAt: time.Now()},
+		dead:     NewDeadList(),
+		commands: map[monitor.Op]CommandFunc{},
+		state:    monitor.Starting,
+	}
+	m.data = newCache(dataFresh, m.readData)
+	m.Handle(monitor.RetryDead, m.dead.Do)
+	m.Handle(monitor.DismissDead, m.dead.Do)
+	m.Handle(monitor.DisableEndpoint, m.commandEndpoint)
+	m.Handle(monitor.EnableEndpoint, m.commandEndpoint)
+	m.Handle(monitor.ProbeEndpoint, m.commandEndpoint)
+	return m
+}
+
+// SetState overrides what the pipeline reports, while starting or draining.
+// An empty state ends the override.
+func (m *Monitor) SetState(state monitor.State, reason string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.state, m.reason = state, reason
+}
+
+// Run samples and polls the sources until ctx ends.
+func (m *Monitor) Run(ctx context.Context) {
+	var wg sync.WaitGroup
+	wg.Go(func() { every(ctx, sampleEvery, func() { m.sample(time.Now()) }) })
+	wg.Go(func() { every(ctx, pollEvery, func() { m.poll(ctx) }) })
+	wg.Wait()
+	m.data.close()
+	m.dead.Close()
+}
+
+// every calls do at once and then at each tick.
+func every(ctx context.Context, period time.Duration, do func()) {
+	tick := time.NewTicker(period)
+	defer tick.Stop()
+	for ctx.Err() == nil {
+		do()
+		select {
+		case <-ctx.Done():
+		case <-tick.C:
+		}
+	}
+}
+
+// Do implements monitor.Monitor.
+func (m *Monitor) Do(ctx context.Context, cmd monitor.Command) (monitor.Result, error) {
+	m.mu.Lock()
+	do := m.commands[cmd.Op]
+	m.mu.Unlock()
+	if do == nil {
+		return monitor.Result{}, fmt.Errorf("the command %q is %w", cmd.Op, monitor.ErrUnavailable)
+	}
+	result, err := do(ctx, cmd)
+	if err != nil {
+		return result, m.redact(err)
+	}
+	m.data.forget()
+	m.log.Logger.Info("operator's command", "op", cmd.Op, "result", result.Message)
+	return result, nil
+}
+
+// redacted is an error without its secrets that errors.Is still sees through.
+type redacted struct {
+	message string
+	cause   error
+}
+
+func (e redacted) Error() string        { return e.message }
+func (e redacted) Is(target error) bool { return errors.Is(e.cause, target) }
+
+func (m *Monitor) redact(err error) error {
+	if err == nil {
+		return nil
+	}
+	return redacted{m.log.Redactor.Redact(err.Error()), err}
+}

@@ -1,0 +1,64 @@
+package live
+
+import (
+	"context"
+
+	"github.com/basalt-indexer/basalt/internal/monitor"
+)
+
+// polled is what a snapshot takes from the database, as last read.
+type polled struct {
+	away     string // why the database does not answer
+	problems []string
+	overview Overview
+	dead     monitor.DeadCounts
+	wallets  monitor.WalletSummary
+}
+
+// poll keeps the last good value of whatever it cannot read.
+func (m *Monitor) poll(ctx context.Context) {
+	m.mu.Lock()
+	src, next := m.sources, m.polled
+	m.mu.Unlock()
+	next.away, next.problems = "", nil
+
+	reading, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	if src.database != nil {
+		if err := src.database.Ping(reading); err != nil {
+			next.away = m.redact(err).Error()
+		}
+	}
+	if next.away == "" {
+		m.readInto(reading, src, &next)
+	}
+	if ctx.Err() != nil {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.polled = next
+}
+
+func (m *Monitor) readInto(ctx context.Context, src sources, p *polled) {
+	note := func(what string, err error) {
+		if err != nil {
+			p.problems = append(p.problems, "Cannot read "+what+": "+m.redact(err).Error())
+		}
+	}
+	note("the dead letters", keep(ctx, &p.dead, m.dead.Counts))
+	if src.wallets != nil {
+		note("the wallets", keep(ctx, &p.wallets, src.wallets.Summary))
+	}
+	if src.database != nil {
+		note("the database's figures", keep(ctx, &p.overview, src.database.Overview))
+	}
+}
+
+func keep[T any](ctx context.Context, into *T, read func(context.Context) (T, error)) error {
+	value, err := read(ctx)
+	if err == nil {
+		*into = value
+	}
+	return err
+}

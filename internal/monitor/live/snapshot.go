@@ -1,0 +1,110 @@
+package live
+
+import (
+	"context"
+	"runtime/metrics"
+	"slices"
+	"time"
+
+	"github.com/basalt-indexer/basalt/internal/monitor"
+)
+
+// Snapshot implements monitor.Monitor. It never fails.
+func (m *Monitor) Snapshot(context.Context) (monitor.Snapshot, error) {
+	src := m.plugged()
+	s := monitor.Snapshot{At: time.Now(), Process: m.process, Endpoints: src.describeEndpoints()}
+	s.Process.Blocks, s.Process.Wallets = src.blocks != nil, src.wallets != nil
+	s.Process.MemoryBytes = memoryInUse()
+
+	var progress Progress
+	switch {
+	case src.blocks != nil:
+		progress = src.blocks.Progress()
+		s.State, s.Reason, s.Chain, s.Workers = progress.State, progress.Reason, progress.Chain, progress.Workers
+		s.Warnings = slices.Clone(progress.Warnings)
+		s.Chain.Lag = 0
+		for _, c := range src.blocks.Coverage() {
+			s.Handlers = append(s.Handlers, summarise(c, progress.EventTypes[c.Handler]))
+			s.Chain.Lag = max(s.Chain.Lag, lag(c))
+		}
+	case src.wallets != nil:
+		s.State = monitor.Syncing
+	default:
+		s.State = monitor.Done
+	}
+	for _, list := range src.warnings {
+		s.Warnings = append(s.Warnings, list()...)
+	}
+	m.addRemembered(&s, progress.RunID)
+
+	if src.benchmark != nil && s.State != monitor.Draining {
+		if run := src.benchmark.Benchmark().Current; run != nil && run.State == monitor.BenchRunning {
+			s.State, s.Reason = monitor.Benchmarking, ""
+		}
+	}
+	s.Reason = m.log.Redactor.Redact(s.Reason)
+	for i, warning := range s.Warnings {
+		s.Warnings[i] = m.log.Redactor.Redact(warning)
+	}
+	return s, nil
+}
+
+// summarise gives each height of the window the first state that holds it.
+func summarise(c monitor.Coverage, eventTypes []string) monitor.Handler {
+	indexed := c.Indexed.Within(c.Window)
+	taken := indexed.Union(c.InFlight)
+	dead := c.Dead.Within(c.Window).Subtract(taken)
+	dismissed := c.Dismissed.Within(c.Window).Subtract(taken).Subtract(dead)
+	unreachable := c.Unreachable.Within(c.Window).Subtract(taken).Subtract(dead).Subtract(dismissed)
+	return monitor.Handler{
+		Name: c.Handler, EventTypes: eventTypes, Window: c.Window,
+		Indexed: indexed.Len(), Dead: dead.Len(), Dismissed: dismissed.Len(), Unreachable: unreachable.Len(),
+	}
+}
+
+// lag counts the heights of the window above the highest that is stored.
+func lag(c monitor.Coverage) int64 {
+	if stored := c.Indexed.Within(c.Window); len(stored) > 0 {
+		return c.Window.To - stored.Hull().To
+	}
+	return c.Window.Len()
+}
+
+// addRemembered adds what was sampled and polled.
+func (m *Monitor) addRemembered(s *monitor.Snapshot, runID int64) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	p := m.polled
+	s.Rates, s.Waits = m.samples.rates(), m.samples.waits()
+	m.samples.describe(s.Endpoints)
+	s.Dead, s.Wallets, s.Lifetime = p.dead, p.wallets, p.overview.Lifetime
+	if s.Process.Wallets {
+		s.Wallets.Actions, s.Wallets.ActionHistory = m.samples.rate(func(t tick) int64 { return t.actions })
+	}
+	s.Database = monitor.Database{SizeBytes: p.overview.SizeBytes, Error: p.away}
+	s.Warnings = append(s.Warnings, p.problems...)
+	for _, run := range p.overview.Runs {
+		run.Current = run.ID == runID
+		s.Runs = append(s.Runs, run)
+	}
+	for i := range s.Handlers {
+		h := &s.Handlers[i]
+		h.DataFrom, h.DataTo = p.overview.Stored[h.Name].From, p.overview.Stored[h.Name].To
+		if s.State == monitor.Backfilling {
+			h.ETA = m.samples.eta(h.Name, h.Window.Len()-h.Indexed-h.Dead-h.Dismissed-h.Unreachable)
+		}
+	}
+	switch {
+	case m.state != "":
+		s.State, s.Reason = m.state, m.reason
+	case p.away != "" && s.State == monitor.Syncing:
+		s.State, s.Reason = monitor.Waiting, "the database is away"
+	}
+}
+
+// memoryInUse is what the Go runtime holds and has not given back to the system.
+func memoryInUse() int64 {
+	read := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(read)
+	return int64(read[0].Value.Uint64() - read[1].Value.Uint64())
+}

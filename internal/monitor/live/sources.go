@@ -1,0 +1,149 @@
+package live
+
+import (
+	"context"
+	"time"
+
+	"github.com/basalt-indexer/basalt/internal/monitor"
+)
+
+// Blocks is the block pipeline. Both methods answer from memory, and what they
+// return is not modified afterwards.
+type Blocks interface {
+	Progress() Progress
+	Coverage() []monitor.Coverage
+}
+
+// Progress is the pipeline's state at one moment.
+type Progress struct {
+	State    monitor.State
+	Reason   string
+	Warnings []string
+	// Chain leaves Lag to the monitor.
+	Chain   monitor.Chain
+	Workers monitor.Workers
+	// EventTypes lists, by handler, the events that it stores.
+	EventTypes map[string][]string
+	// RunID is this process's row in indexer_runs.
+	RunID  int64
+	Totals Totals
+}
+
+// Totals only ever grow. The monitor turns them into rates and shares.
+type Totals struct {
+	Blocks, Rows, Bytes int64
+	// The time of all fetch workers together, by what they were doing.
+	Nodes, Decoding, Database, FetchersIdle time.Duration
+	// The time of all writers together.
+	Writing, WritersIdle time.Duration
+}
+
+// Database reads what the indexer has stored.
+type Database interface {
+	// Ping is asked every few seconds, and Overview while Ping succeeds.
+	Ping(ctx context.Context) error
+	Overview(ctx context.Context) (Overview, error)
+	Inspect(ctx context.Context, q monitor.InspectQuery) (monitor.Inspection, error)
+}
+
+// Overview is the part of a snapshot that comes from the database.
+type Overview struct {
+	SizeBytes int64
+	Runs      []monitor.Run
+	Lifetime  monitor.Lifetime
+	// Stored dates each handler's lowest and highest row.
+	Stored map[string]Period
+}
+
+// Period is a stretch of time.
+type Period struct{ From, To time.Time }
+
+// DeadSource holds one kind of dead letter.
+type DeadSource interface {
+	// Counts is asked every few seconds.
+	Counts(ctx context.Context) (monitor.DeadCounts, error)
+	// Letters lists them all, dismissed ones too, a row for each height or job.
+	// It may leave Replies to the method of that name. The caller keeps the slice.
+	Letters(ctx context.Context) ([]monitor.DeadRow, error)
+	// Replies fills in Replies for those of the rows that are this source's own.
+	Replies(ctx context.Context, rows []monitor.DeadRow) error
+	// Retry and Dismiss are given only the source's own letters, and count those changed.
+	Retry(ctx context.Context, refs []monitor.DeadRef) (int64, error)
+	Dismiss(ctx context.Context, refs []monitor.DeadRef) (int64, error)
+}
+
+// DataSource adds its part to the Data tab, appending to the lists that it shares.
+type DataSource func(ctx context.Context, into *monitor.Data) error
+
+// Wallets is the wallet workload.
+type Wallets interface {
+	// Summary is asked every few seconds. It leaves Actions and ActionHistory to the monitor.
+	Summary(ctx context.Context) (monitor.WalletSummary, error)
+	// StoredActions counts those stored by this process. It answers from memory.
+	StoredActions() int64
+	// Wallets is given a query whose paging has been checked.
+	Wallets(ctx context.Context, q monitor.WalletQuery) (monitor.WalletPage, error)
+	Wallet(ctx context.Context, key monitor.WalletKey) (monitor.WalletDetail, error)
+}
+
+// Benchmark is the capacity sweep. It answers from memory.
+type Benchmark interface {
+	Benchmark() monitor.Benchmark
+}
+
+// CommandFunc carries out one kind of command. It wraps monitor.ErrInvalid or
+// monitor.ErrNotFound where the command is at fault.
+type CommandFunc func(ctx context.Context, cmd monitor.Command) (monitor.Result, error)
+
+// sources are what has been plugged in. Lists are only appended to, so a copy can be read unlocked.
+type sources struct {
+	blocks    Blocks
+	endpoints []endpoint
+	database  Database
+	data      []DataSource
+	wallets   Wallets
+	benchmark Benchmark
+	warnings  []func() []string
+}
+
+func (m *Monitor) plug(change func(*sources)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	change(&m.sources)
+}
+
+func (m *Monitor) plugged() sources {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.sources
+}
+
+// SetBlocks plugs in the pipeline.
+func (m *Monitor) SetBlocks(b Blocks) { m.plug(func(s *sources) { s.blocks = b }) }
+
+// SetDatabase plugs in the database.
+func (m *Monitor) SetDatabase(d Database) { m.plug(func(s *sources) { s.database = d }) }
+
+// AddDead plugs in a kind of dead letter.
+func (m *Monitor) AddDead(d DeadSource) { m.dead.Add(d) }
+
+// AddData plugs in a part of the Data tab.
+func (m *Monitor) AddData(d DataSource) { m.plug(func(s *sources) { s.data = append(s.data, d) }) }
+
+// SetWallets plugs in the wallet workload.
+func (m *Monitor) SetWallets(w Wallets) { m.plug(func(s *sources) { s.wallets = w }) }
+
+// SetBenchmark plugs in the capacity sweep.
+func (m *Monitor) SetBenchmark(b Benchmark) { m.plug(func(s *sources) { s.benchmark = b }) }
+
+// AddWarnings plugs in a function that lists ongoing faults from memory.
+func (m *Monitor) AddWarnings(list func() []string) {
+	m.plug(func(s *sources) { s.warnings = append(s.warnings, list) })
+}
+
+// Handle names the function that carries out op.
+func (m *Monitor) Handle(op monitor.Op, do CommandFunc) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.commands[op] = do
+}
