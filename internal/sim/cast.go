@@ -1,0 +1,78 @@
+package sim
+
+import (
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+)
+
+// specs are the ids of the chains that providers serve, busiest first.
+var specs = strings.Fields(`ETH1 NEAR SOLANA ARBITRUM BASE AXELAR EVMOS STRK OPTM POLYGON COSMOSHUB LAVA FVM AVAX
+	BSC CELO OSMOSIS APT1 SUI MOVEMENT HEDERA BERA SONIC BLAST CELESTIA STRGZ AGR FTM250 HYPERLIQUID TRX`)
+
+// cast holds the accounts that appear on a chain.
+type cast struct {
+	providers  []provider
+	clients    []string
+	validators []string
+	pool       string // pays the block rewards
+	collector  string // receives the fees
+}
+
+type provider struct {
+	address string
+	specs   []string
+}
+
+func newCast(seed uint64, shape Shape) *cast {
+	d := newDice(seed, 0)
+	c := &cast{pool: d.address("lava@"), collector: d.address("lava@")}
+	for range shape.Providers {
+		p := provider{address: d.address("lava@")}
+		for range 2 + d.IntN(10) {
+			p.specs = append(p.specs, favour(d, specs))
+		}
+		c.providers = append(c.providers, p)
+		c.clients = append(c.clients, d.address("lava@"))
+		c.validators = append(c.validators, d.address("lava@valoper"))
+	}
+	return c
+}
+
+// dice draws the made-up values of a chain.
+type dice struct{ *rand.Rand }
+
+func newDice(seed, stream uint64) dice { return dice{rand.New(rand.NewPCG(seed, stream))} }
+
+func pick[T any](d dice, from []T) T { return from[d.IntN(len(from))] }
+
+// favour picks early elements more often than late ones.
+func favour[T any](d dice, from []T) T { return from[min(d.IntN(len(from)), d.IntN(len(from)))] }
+
+// address has the alphabet and length of Bech32, but no checksum.
+func (d dice) address(prefix string) string {
+	const alphabet = "qpzry9x8gf2tvdw0s3jn54khce6mua7l"
+	address := []byte(prefix + "1")
+	for range 38 {
+		address = append(address, alphabet[d.IntN(len(alphabet))])
+	}
+	return string(address)
+}
+
+func (d dice) bytes(n int) []byte {
+	b := make([]byte, n)
+	for i := range b {
+		b[i] = byte(d.Uint32())
+	}
+	return b
+}
+
+func (d dice) base64(n int) string { return base64.StdEncoding.EncodeToString(d.bytes(n)) }
+
+// decimal is an SDK decimal, with 18 places, below limit.
+func (d dice) decimal(limit int) string {
+	return fmt.Sprintf("%d.%018d", d.IntN(limit), d.Int64N(1e18))
+}
+
+func (d dice) coins(limit int) string { return fmt.Sprintf("%dulava", 1+d.IntN(limit)) }
