@@ -63,7 +63,7 @@ linters:
             - { pkg: github.com/basalt-indexer/basalt/internal, desc: the monitor's types are plain data }
         # A simulator that shared code with Basalt would share its faults.
         sim:
-          files: ["**/internal/sim/**", "!$test"]
+          files: ["**/internal/sim/**", "!**/internal/sim/simtest/**", "!$test"]
           list-mode: lax
           allow:
             - github.com/basalt-indexer/basalt/internal/sim

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/hex"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -71,6 +72,9 @@ func RecordedRows(t testing.TB) Rows {
 			QoS: scores(r[9:12]), Excellence: scores(r[12:15]),
 		}
 		rows[p.Height] = append(rows[p.Height], p)
+	}
+	for _, payments := range rows { // the file orders a height's rows by hash
+		slices.SortFunc(payments, func(a, b sim.Payment) int { return int(a.EventIdx - b.EventIdx) })
 	}
 	return rows
 }
