@@ -29,7 +29,7 @@ demo: build postgres ## Open the UI on simulated nodes and a throwaway database
 	bin/basalt demo
 
 test: postgres ## Run every test, end-to-end ones included (TESTFLAGS='-run X -v' narrows)
-	$(WITH_PG) bash -c 'failed=0; for module in $(MODULES); do go -C $$module test $(TESTFLAGS) ./... || failed=1; done; exit $$failed'
+	$(WITH_PG) bash -c 'failed=0; for module in $(MODULES); do go -C $$module test -count=1 $(TESTFLAGS) ./... || failed=1; done; exit $$failed'
 
 test-unit: postgres ## Run the tests outside e2e/
 	$(WITH_PG) go test $(TESTFLAGS) ./...
