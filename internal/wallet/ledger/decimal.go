@@ -119,6 +119,15 @@ func ParseDecimal(s string) (Decimal, error) {
 	return NewDecimal(coefficient, -len(fraction)), nil
 }
 
+// Scan reads a nullable numeric column.
+func (d *Decimal) Scan(src any) (err error) {
+	*d = Decimal{}
+	if src != nil {
+		*d, err = ParseDecimal(fmt.Sprint(src))
+	}
+	return err
+}
+
 // MarshalJSON writes a string, since a JSON number loses digits in most readers, or null.
 func (d Decimal) MarshalJSON() ([]byte, error) { return d.AppendJSON(nil), nil }
 

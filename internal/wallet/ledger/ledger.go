@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/big"
 	"slices"
+	"time"
 
 	"github.com/basalt-indexer/basalt/internal/wallet"
 )
@@ -31,6 +32,7 @@ type Result struct {
 type Performance struct {
 	Token string
 	Block int64
+	Time  time.Time
 	// Cost is the average cost of what was disposed of, and Percent the gain over it.
 	Realized, Cost, Percent Decimal
 	// Oversold is set if part of a disposal had no known cost and was left out.

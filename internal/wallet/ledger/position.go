@@ -112,7 +112,10 @@ func (p *Position) dispose(b *Booking) Performance {
 	if p.Held.Sign() == 0 {
 		p.Cost = Zero // Closing a position also ends an unknown cost.
 	}
-	return Performance{Token: b.Token, Block: b.Block, Realized: proceeds.Sub(cost), Cost: cost, Oversold: b.Uncovered != nil}
+	return Performance{
+		Token: b.Token, Block: b.Block, Time: b.Time,
+		Realized: proceeds.Sub(cost), Cost: cost, Oversold: b.Uncovered != nil,
+	}
 }
 
 func (p *Position) consume(amount *big.Int) (consumed []Slice) {
