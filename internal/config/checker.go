@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/basalt-indexer/basalt/internal/text"
 )
 
 // Error is a wrong setting, as opposed to a failure at run time. It lists every
@@ -21,8 +23,8 @@ type Error struct{ Problems []string }
 func (e *Error) Error() string { return strings.Join(e.Problems, "\n") }
 
 const (
-	maxMessages     = 50
-	maxMessageRunes = 400
+	maxMessages   = 50
+	maxMessageLen = 600
 )
 
 // checker collects problems and warnings. Keys are written as in the manual,
@@ -31,6 +33,15 @@ type checker struct {
 	origins  map[string]string // Key to "file:line", variable or flag.
 	problems []string
 	warnings []string
+}
+
+func newChecker() *checker { return &checker{origins: map[string]string{}} }
+
+func (c *checker) err() error {
+	if len(c.problems) == 0 {
+		return nil
+	}
+	return &Error{Problems: c.problems}
 }
 
 // fail records a problem that stops Basalt. The message must not hold a secret.
@@ -48,7 +59,7 @@ func note(list *[]string, parts ...string) {
 		return
 	}
 	parts = slices.DeleteFunc(parts, func(s string) bool { return s == "" })
-	*list = append(*list, strings.Join(parts, ": "))
+	*list = append(*list, text.Clip(text.Clean(strings.Join(parts, ": ")), maxMessageLen))
 }
 
 // given reports whether the file, a variable or a flag set key.

@@ -17,6 +17,16 @@ import (
 
 const maxFileBytes = 1 << 20
 
+// DecodeFile reads another of Basalt's YAML files into the struct at target,
+// with the config file's limits, leniency and messages.
+func DecodeFile[T any](path string, target *T) (warnings []string, err error) {
+	c := newChecker()
+	if err := decodeFile(c, path, target); err != nil {
+		return nil, err
+	}
+	return c.warnings, c.err()
+}
+
 // decodeFile reads the YAML file at path over target, a pointer to a struct.
 // It returns what makes the whole file unusable; faults of single keys go to c.
 func decodeFile(c *checker, path string, target any) error {

@@ -31,7 +31,7 @@ func Load(o Options) (cfg *Config, warnings []string, err error) {
 		o.Getenv = os.Getenv
 	}
 	cfg = Default()
-	c := &checker{origins: map[string]string{}}
+	c := newChecker()
 	if o.Path != "" {
 		cfg.applyFile(c, o.Path)
 	}
@@ -42,8 +42,8 @@ func Load(o Options) (cfg *Config, warnings []string, err error) {
 		cfg.resolveDataDir(c, o.Getenv)
 		cfg.validate(c)
 	}
-	if len(c.problems) > 0 {
-		return nil, c.warnings, &Error{Problems: c.problems}
+	if err := c.err(); err != nil {
+		return nil, c.warnings, err
 	}
 	return cfg, c.warnings, nil
 }
