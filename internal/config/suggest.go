@@ -5,39 +5,35 @@ import (
 	"strings"
 )
 
-// suggest ends the warning for an unknown key. A misspelling of a sibling is the
-// likeliest cause, then a right name at the wrong depth, then a shortened name.
+// suggest ends the warning for an unknown key with the likeliest meaning: a
+// sibling that it misspells or shortens, or else a key at another depth.
 func suggest(name string, siblings []field, root reflect.Value) string {
 	name = strings.ToLower(name[:min(len(name), 100)])
-	best, least := "", max(2, len(name)/3)+1
-	for _, f := range siblings {
-		if d := editDistance(name, f.name); d < least && d < len(name) {
-			best, least = f.key, d
-		}
-	}
-	exact := ""
-	walk(root, "", func(f field) {
-		if exact == "" && (f.name == name || f.key == name) {
-			exact = f.key
-		}
-	})
-	if exact != "" && least > 1 {
-		return "; did you mean " + exact + "? Each part of that name is a level of indentation"
-	}
+	near, least := "", max(2, len(name)/3)+1
 	names := make([]string, len(siblings))
 	for i, f := range siblings {
 		names[i] = f.name
-		if best == "" && len(name) > 2 && (strings.Contains(f.name, name) || strings.Contains(name, f.name)) {
-			best = f.key
+		distance := editDistance(name, f.name)
+		if len(name) > 2 && strings.Contains(f.name, name) {
+			distance = min(distance, 1)
+		}
+		if distance < least && distance < len(name) {
+			near, least = f.key, distance
 		}
 	}
+	elsewhere := ""
+	walk(root, "", func(f field) {
+		if elsewhere == "" && (f.name == name || f.key == name) {
+			elsewhere = f.key
+		}
+	})
 	switch {
-	case best != "":
-		return "; did you mean " + best + "?"
-	case len(names) > 0:
-		return "; the keys here are " + strings.Join(names, ", ")
+	case elsewhere != "" && least > 1:
+		return "; did you mean " + elsewhere + "? Each part of that name is a level of indentation"
+	case near != "":
+		return "; did you mean " + near + "?"
 	default:
-		return ""
+		return "; the keys here are " + strings.Join(names, ", ")
 	}
 }
 
