@@ -3,6 +3,7 @@ package fleet
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -69,6 +70,7 @@ type Fault struct {
 	Class      Class
 	Detail     string
 	Status     int           // the HTTP status, if there was one
+	Header     http.Header   // of that reply
 	RetryAfter time.Duration // how long the endpoint asked to be left alone
 	Endpoint   *Endpoint     // set by Send and Do
 	Cause      error         // for errors.Is and errors.As; never printed
