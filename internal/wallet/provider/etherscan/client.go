@@ -1,0 +1,109 @@
+// Package etherscan reads EVM history from Etherscan's v2 API, and from
+// explorers that copy it.
+package etherscan
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/wallet"
+	"github.com/basalt-indexer/basalt/internal/wallet/provider"
+	"github.com/basalt-indexer/basalt/internal/wallet/provider/evm"
+	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
+)
+
+// Type returns the provider type "etherscan".
+func Type() provider.Type {
+	return provider.Type{
+		Name: "etherscan", URL: "https://api.etherscan.io/v2/api", RateLimit: 3,
+		Serves: wallet.Chain.IsEVM, Connect: connect,
+	}
+}
+
+// explorer is Etherscan on one chain. Its proxy module stands in for a node.
+type explorer struct {
+	*evm.Node
+	client wire.Client
+}
+
+func connect(conn provider.Conn) provider.Source {
+	e := &explorer{client: conn.Client}
+	e.client.Query = url.Values{"chainid": {strconv.FormatUint(conn.Network.Chain.ID(), 10)}, "apikey": {conn.Spec.APIKey}}
+	e.Node = evm.NewNode(conn.Network, proxy{e.client})
+	return provider.Source{Quality: wallet.Exact, Historian: e, Reader: e, Balancer: e, Counter: e}
+}
+
+// reply is the envelope of every module. The result is a message when status is "0".
+type reply[T any] struct {
+	Status  string         `json:"status"`
+	Message string         `json:"message"`
+	Result  result[T]      `json:"result"`
+	Error   *wire.RPCError `json:"error"`
+}
+
+// result is a value, or the text that stands in its place.
+type result[T any] struct {
+	value *T
+	text  string
+}
+
+func (r *result[T]) UnmarshalJSON(data []byte) error {
+	if bytes.HasPrefix(data, []byte(`"`)) {
+		_ = json.Unmarshal(data, &r.value) // only some results are text
+		if _, scalar := any(r.value).(*wire.Scalar); !scalar {
+			r.value = nil
+		}
+		return json.Unmarshal(data, &r.text)
+	}
+	return json.Unmarshal(data, &r.value)
+}
+
+func (r *reply[T]) Fault() *fleet.Fault {
+	said := r.Message + ": " + r.Result.text
+	switch {
+	case r.Error != nil:
+		return r.Error.Fault()
+	case r.Status != "0", r.Result.value != nil && r.Result.text == "" && wire.Mentions(r.Message, "transactions found", "transfers found"):
+		return nil
+	case wire.Mentions(said, "max daily"):
+		return wire.OutOfQuota(said)
+	case wire.Mentions(said, "rate limit", "max calls per sec", "temporarily unavailable"):
+		return &fleet.Fault{Class: fleet.RateLimited, Detail: said, RetryAfter: time.Second}
+	case wire.Mentions(said, "api key"):
+		return fleet.Faultf(fleet.Unusable, "the key was refused, so check api_key: %s", said)
+	case wire.Mentions(said, "not supported for this chain", "unsupported chainid"):
+		return fleet.Faultf(fleet.Unsupported, "%s", said)
+	case wire.Mentions(said, "query timeout", "result window is too large"):
+		return fleet.Faultf(fleet.TooLarge, "%s", said)
+	case wire.Mentions(said, "no closest block", "too far in the future"):
+		return fleet.Faultf(fleet.Behind, "%s", said)
+	}
+	return fleet.Faultf(fleet.ServerError, "%s", said)
+}
+
+func get[T any](ctx context.Context, c wire.Client, module, action string, query url.Values) (value T, err error) {
+	query.Set("module", module)
+	query.Set("action", action)
+	answer, err := wire.Fetch[reply[T]](ctx, c, fleet.Request{Query: query})
+	if err != nil {
+		return value, err
+	}
+	if answer.Result.value == nil {
+		return value, fleet.Faultf(fleet.NoResults, "%s has no result: %s %s", action, answer.Message, answer.Result.text)
+	}
+	return *answer.Result.value, nil
+}
+
+func (e *explorer) BlockAt(ctx context.Context, t time.Time) (int64, error) {
+	number, err := get[wire.Scalar](ctx, e.client, "block", "getblocknobytime",
+		url.Values{"timestamp": {strconv.FormatInt(max(t.Unix(), 0), 10)}, "closest": {"after"}})
+	if fleet.ClassOf(err) == fleet.Behind || err == nil && wire.Mentions(string(number), "no closest block") {
+		return e.Head(ctx)
+	}
+	return wire.Whole("the block at a time", number, err)
+}

@@ -1,0 +1,133 @@
+// Package evm reads transactions, tokens and balances from an EVM node, whether
+// it is reached directly or through an explorer's proxy.
+package evm
+
+import (
+	"context"
+	"math/big"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/wallet"
+	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
+)
+
+// API is the part of JSON-RPC that proxies also offer.
+type API interface {
+	Head(ctx context.Context) (wire.Scalar, error)
+	Header(ctx context.Context, block int64) (Header, error)
+	Transaction(ctx context.Context, hash string) (Transaction, error)
+	Receipt(ctx context.Context, hash string) (Receipt, error)
+	Call(ctx context.Context, to, data string) (wire.Scalar, error)
+	Balance(ctx context.Context, address string) (wire.Scalar, error)
+	Nonce(ctx context.Context, address string) (wire.Scalar, error)
+}
+
+// Header is a block without its transactions.
+type Header struct {
+	Number wire.Scalar `json:"number"`
+	Hash   string      `json:"hash"`
+	Parent string      `json:"parentHash"`
+	Time   wire.Scalar `json:"timestamp"`
+}
+
+// Node is a node of one chain.
+type Node struct {
+	network *wallet.Network
+	api     API
+
+	mu     sync.Mutex
+	assets map[string]wallet.Asset
+}
+
+// NewNode returns the node behind api.
+func NewNode(network *wallet.Network, api API) *Node {
+	return &Node{network: network, api: api, assets: map[string]wallet.Asset{}}
+}
+
+// Hex writes a number as JSON-RPC wants it.
+func Hex(n int64) string { return "0x" + strconv.FormatInt(n, 16) }
+
+// Word pads an address to a topic or an argument, without the 0x.
+func Word(address string) string { return strings.Repeat("0", 24) + address[2:] }
+
+// Reorganised is the fault of replies that belong to different forks. It passes.
+func Reorganised(block int64) error {
+	return fleet.Faultf(fleet.Behind, "block %d changed while it was being read", block)
+}
+
+// Head returns the newest block.
+func (n *Node) Head(ctx context.Context) (int64, error) {
+	number, err := n.api.Head(ctx)
+	return wire.Whole("the head", number, err)
+}
+
+// BlockTime returns when a block was made.
+func (n *Node) BlockTime(ctx context.Context, block int64) (time.Time, error) {
+	header, err := n.api.Header(ctx, block)
+	if err != nil {
+		return time.Time{}, err
+	}
+	var c wire.Check
+	if got := c.Int("the block number", header.Number); got != block {
+		c.Failf("asked for block %d and got block %d", block, got)
+	}
+	at := c.Unix("timestamp", header.Time)
+	return at, c.Err()
+}
+
+// Count returns the wallet's nonce: the transactions that it has sent.
+func (n *Node) Count(ctx context.Context, address string, _ int64) (int64, error) {
+	nonce, err := n.api.Nonce(ctx, address)
+	return wire.Whole("the nonce", nonce, err)
+}
+
+// Fee returns all that a transaction's sender paid for it.
+func (n *Node) Fee(ctx context.Context, hash string) (*big.Int, error) {
+	receipt, err := n.api.Receipt(ctx, hash)
+	if err != nil {
+		return nil, err
+	}
+	var c wire.Check
+	fee := receipt.fee(&c, "")
+	return fee, c.Err()
+}
+
+// Read returns what a transaction did to a wallet, except for native coin moved
+// by contracts, which leaves no trace in a receipt.
+func (n *Node) Read(ctx context.Context, address, hash string) (tx *wallet.Tx, whole bool, err error) {
+	receipt, err := n.api.Receipt(ctx, hash)
+	if err != nil {
+		return nil, false, err
+	}
+	sent, err := n.api.Transaction(ctx, hash)
+	if err != nil {
+		return nil, false, err
+	}
+	c := wire.Check{Chain: n.network.Chain}
+	tx = &wallet.Tx{
+		Network: n.network, Wallet: address, Hash: hash,
+		Block: c.Int("the block number", receipt.Block), Index: c.Index(receipt.Index),
+	}
+	if c.Hash(receipt.Hash) != hash || c.Hash(sent.Hash) != hash {
+		c.Failf("asked for transaction %s and got another", hash)
+	}
+	if c.Err() != nil {
+		return nil, false, c.Err()
+	}
+	header, err := n.api.Header(ctx, tx.Block)
+	if err != nil {
+		return nil, false, err
+	}
+	if !strings.EqualFold(header.Hash, receipt.BlockHash) {
+		return nil, false, Reorganised(tx.Block)
+	}
+	tx.Time = c.Unix("timestamp", header.Time)
+	if err := n.apply(ctx, &c, tx, sent, receipt); err != nil {
+		return nil, false, err
+	}
+	return tx, false, c.Err()
+}

@@ -1,0 +1,135 @@
+// Package wire is what the clients of all wallet data services share: requests
+// on a fleet endpoint, JSON-RPC, and checked reading of loosely typed replies.
+package wire
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/basalt-indexer/basalt/internal/fleet"
+)
+
+const (
+	defaultTimeout = 5 * time.Second
+	maxReply       = 64 << 20
+
+	// An attempt that has made this many requests sits out a short rate limit
+	// rather than lose its work.
+	investedRequests = 8
+	maxPause         = 10 * time.Second
+	maxPauses        = 3
+
+	// Rest is how long a service is left alone after its quota has run out.
+	Rest = 10 * time.Minute
+)
+
+// NewFleet returns a round-robin fleet of data services.
+func NewFleet(specs []fleet.Spec, timeout time.Duration, retries int, log *slog.Logger) (*fleet.Fleet, error) {
+	return fleet.New(specs, fleet.Options{
+		Routing: fleet.RoundRobin, Timeout: cmp.Or(timeout, defaultTimeout), Retries: retries, MaxReply: maxReply, Log: log,
+	})
+}
+
+// Client sends requests to one endpoint, adding what its service wants on each.
+type Client struct {
+	Endpoint *fleet.Endpoint
+	Header   http.Header
+	Query    url.Values
+}
+
+type requestsKey struct{}
+
+// Attempt returns a context that counts the requests of one attempt.
+func Attempt(ctx context.Context) context.Context {
+	return context.WithValue(ctx, requestsKey{}, new(atomic.Int64))
+}
+
+// Verdict is implemented by a reply that can carry an error despite HTTP 200.
+type Verdict interface {
+	Fault() *fleet.Fault
+}
+
+// Fetch sends a request and decodes its JSON reply. If *T is a [Verdict], its
+// fault is the request's.
+func Fetch[T any](ctx context.Context, c Client, req fleet.Request) (T, error) {
+	query := url.Values{}
+	maps.Copy(query, c.Query)
+	maps.Copy(query, req.Query)
+	req.Query, req.Header = query, c.Header
+	req.Explain = explainer(req.Explain)
+
+	done, _ := ctx.Value(requestsKey{}).(*atomic.Int64)
+	for pauses := 0; ; pauses++ {
+		var reply T
+		err := c.Endpoint.Send(ctx, req, func(r *fleet.Reply) error {
+			if err := json.NewDecoder(r.Body).Decode(&reply); err != nil {
+				return err
+			}
+			if verdict, ok := any(&reply).(Verdict); ok {
+				if fault := verdict.Fault(); fault != nil {
+					return fault
+				}
+			}
+			return nil
+		})
+		if done == nil {
+			return reply, err
+		}
+		if err == nil {
+			done.Add(1)
+			return reply, nil
+		}
+		fault, ok := errors.AsType[*fleet.Fault](err)
+		if !ok || fault.Class != fleet.RateLimited || fault.RetryAfter > maxPause || pauses == maxPauses || done.Load() < investedRequests {
+			return reply, err
+		}
+		select {
+		case <-time.After(max(fault.RetryAfter, time.Second<<pauses)):
+		case <-ctx.Done():
+			return reply, ctx.Err()
+		}
+	}
+}
+
+// explainer adds the meanings that all services give to a status to a service's own.
+func explainer(own func(int, []byte) *fleet.Fault) func(int, []byte) *fleet.Fault {
+	return func(status int, body []byte) *fleet.Fault {
+		if own != nil {
+			if fault := own(status, body); fault != nil {
+				return fault
+			}
+		}
+		switch status {
+		case http.StatusUnauthorized:
+			return fleet.Faultf(fleet.Unusable, "the key was refused, so check api_key: http 401: %s", body)
+		case http.StatusPaymentRequired:
+			return OutOfQuota(string(body))
+		}
+		return nil
+	}
+}
+
+// OutOfQuota is the fault of a service whose daily or monthly allowance is spent.
+func OutOfQuota(said string) *fleet.Fault {
+	return &fleet.Fault{Class: fleet.RateLimited, Detail: "the plan's quota is spent: " + said, RetryAfter: Rest}
+}
+
+// Mentions reports whether a message holds any of the lower-case fragments, in any case.
+func Mentions(message string, fragments ...string) bool {
+	message = strings.ToLower(message)
+	for _, fragment := range fragments {
+		if strings.Contains(message, fragment) {
+			return true
+		}
+	}
+	return false
+}
