@@ -14,8 +14,8 @@ import (
 
 // The limits of a plan.
 const (
-	MaxConcurrency = 1024
-	MaxBatchSize   = 200
+	MaxConcurrency = monitor.MaxBenchConcurrency
+	MaxBatchSize   = monitor.MaxBenchBatch
 )
 
 // Request makes one request of a node. It is called concurrently.

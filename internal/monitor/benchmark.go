@@ -10,6 +10,12 @@ type Benchmark struct {
 	Previous *BenchRun `json:"previous,omitempty"`
 }
 
+// The limits of a BenchPlan.
+const (
+	MaxBenchConcurrency = 1024
+	MaxBenchBatch       = 200
+)
+
 // BenchPlan says what to measure. Concurrency doubles from Min to Max.
 type BenchPlan struct {
 	Endpoints []string `json:"endpoints"` // by Endpoint.Name

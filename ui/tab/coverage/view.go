@@ -1,0 +1,181 @@
+package coverage
+
+import (
+	"slices"
+
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/ui/draw"
+	"github.com/basalt-indexer/basalt/ui/format"
+	"github.com/basalt-indexer/basalt/ui/widget"
+)
+
+// View implements tab.Tab.
+func (t *Tab) View(w, h int) draw.Block {
+	switch {
+	case !t.env.Process.Blocks && t.env.State != monitor.Starting:
+		return widget.Notice(w, h, draw.Plain.S("○ This process indexes no blocks."), "Give it a node with -rpc URL, or with network.endpoints in its config.")
+	case !t.timelines.Loaded:
+		return t.timelines.Pending(w, h)
+	case !t.ready():
+		return widget.Notice(w, h, draw.Plain.S("◐ Waiting for the chain's tip."), "Tab 2 shows how the nodes answer.")
+	}
+	t.cells = max(w-4, 1)
+	top := t.timelinePanel(w, h)
+	rest := h - len(top)
+	lower := min(max(rest*11/20, 7), 18)
+	if t.inspecting {
+		lower = max(lower, 9)
+	}
+	if rest-lower < 3 {
+		lower = rest
+	}
+	return draw.Stack(top, t.rates(w, rest-lower), t.details(w, lower))
+}
+
+// timelinePanel takes more of the h rows as there are more to be had.
+func (t *Tab) timelinePanel(w, h int) draw.Block {
+	axis, lines := t.axis(), t.timelines.Answer
+	thickness := min(max(h/10/len(lines), 1), 3)
+	from, to := t.handler.Window(len(lines), max((h/2-5)/(thickness+1), 1))
+
+	var body draw.Block
+	for i := from; i < to; i++ {
+		body = append(body, t.heading(lines[i], i == t.handler.Index))
+		body = append(body, slices.Repeat(draw.Block{bar(lines[i], axis)}, thickness)...)
+	}
+	body = append(body, t.scale(axis), t.readout())
+	if h >= 30 {
+		body = append(body, t.horizons(axis, (h-26)/3)...)
+	}
+	panel := draw.Panel{Title: draw.Bold.S("Heights"), Note: t.zoomNote(axis), Foot: legend(w - 4), Status: t.timelines.Stale()}
+	if to-from < len(lines) {
+		panel.Title = draw.Dots(panel.Title, draw.Cat(draw.Dim.S("handler "), widget.Position(t.handler, len(lines))))
+	}
+	if panel.Status != nil {
+		panel.Foot = nil
+	}
+	return panel.Around(w, len(body)+2, body)
+}
+
+func (t *Tab) summary(name string) monitor.Handler {
+	if i := slices.IndexFunc(t.env.Handlers, func(h monitor.Handler) bool { return h.Name == name }); i >= 0 {
+		return t.env.Handlers[i]
+	}
+	return monitor.Handler{}
+}
+
+func (t *Tab) heading(line timeline, selected bool) draw.Line {
+	h := t.summary(line.handler)
+	name := draw.Bold.S(line.handler)
+	if len(t.timelines.Answer) > 1 {
+		if name = draw.Plain.S("  " + line.handler); selected {
+			name = (draw.Accent | draw.Bold).S("▸ " + line.handler)
+		}
+	}
+	progress := (draw.Good | draw.Bold).S(format.Percent(h.Percent()))
+	if h.ETA > 0 {
+		progress = draw.Cat(progress, draw.Dim.S("  ETA "), draw.Bold.S(format.Duration(h.ETA)))
+	}
+	var dates draw.Line
+	if !h.DataFrom.IsZero() {
+		dates = draw.Dim.F("%s → %s", format.Date(h.DataFrom), format.Date(h.DataTo))
+	}
+	return draw.Spread(draw.Leading(t.cells-progress.Width()-2, draw.Space(2), name, dates), progress, t.cells)
+}
+
+func bar(line timeline, axis ruler) draw.Line {
+	cells := make([]draw.Cell, axis.cells)
+	for i := range cells {
+		cells[i] = line.count(axis.heights(i)).cell()
+	}
+	return draw.Cells(cells)
+}
+
+// scale labels the axis, and points at the cursor and the selection.
+func (t *Tab) scale(axis ruler) draw.Line {
+	place := func(cell int) float64 { return float64(cell) / float64(max(axis.cells-1, 1)) }
+	chosen := t.selection().Intersect(axis.Range)
+	first, last, at := axis.cellOf(chosen.From), axis.cellOf(chosen.To), axis.cellOf(t.height())
+	pointer := draw.Accent.Repeat('━', last-first+1).Put(at-first, (draw.Accent | draw.Bold).S("▴"))
+
+	line := draw.Space(axis.cells).Put(min(first, at), pointer)
+	ticks := []widget.Tick{{At: 0, Label: draw.Dim.S(format.Int(axis.From))}, {At: 1, Label: draw.Dim.S(format.Int(axis.To))}}
+	for i, n := 1, axis.cells/18; i < n; i++ {
+		cell := axis.cells * i / n
+		label := format.Int(axis.start(cell))
+		if axis.Len() > axis.To/4 && axis.Len() > 1e5 {
+			label = format.Short(float64(axis.start(cell)))
+		}
+		ticks = append(ticks, widget.Tick{At: place(cell), Label: draw.Dim.S(label)})
+	}
+	return overlay(widget.Ruler(axis.cells, ticks...), line, min(first, at), pointer.Width())
+}
+
+// overlay puts n cells of top, from x on, over the labels. A label that it would
+// cut is left out whole, since part of a number reads as another number.
+func overlay(labels, top draw.Line, x, n int) draw.Line {
+	text, from, to := labels.String(), x, x+n
+	for from > 0 && text[from-1] != ' ' {
+		from--
+	}
+	for to < len(text) && text[to] != ' ' {
+		to++
+	}
+	return labels.Put(from, top.Slice(from, to))
+}
+
+func (t *Tab) readout() draw.Line {
+	r := t.selection()
+	parts := []draw.Line{(draw.Accent | draw.Bold).S(format.Range(r))}
+	n := t.current().count(r)
+	for _, s := range [...]state{dead, dismissed, indexed, inFlight, missing, unreachable} {
+		if n[s] > 0 {
+			parts = append(parts, draw.Cat(s.glyph(), draw.Plain.F(" %s %s", format.Int(n[s]), looks[s].name)))
+		}
+	}
+	// The readout follows the cursor as far as it can.
+	line := draw.Leading(t.cells, draw.Space(2), parts...)
+	return draw.Cat(draw.Space(min(t.axis().cellOf(t.height()), t.cells-line.Width())), line)
+}
+
+// horizons draws, on the same axis, the heights that each of up to limit nodes holds.
+func (t *Tab) horizons(axis ruler, limit int) draw.Block {
+	var out draw.Block
+	for i, e := range t.env.Endpoints {
+		if e.Wallet || e.Latest == 0 || len(out) == limit {
+			continue
+		}
+		track, label := draw.Rule.Repeat('·', axis.cells), draw.Nth(i).F(" %s ", e.Name)
+		x := axis.cells - label.Width()
+		if held := (span.Range{From: e.Earliest, To: e.Latest}).Intersect(axis.Range); !held.Empty() {
+			first, last := axis.cellOf(held.From), axis.cellOf(held.To)
+			track = track.Put(first, draw.Nth(i).Repeat('─', last-first+1)).Put(first, draw.Nth(i).S("├"))
+			if x = first - label.Width(); x < 0 {
+				x = first + 2
+			}
+		}
+		out = append(out, track.Put(max(x, 0), label))
+	}
+	return out
+}
+
+func (t *Tab) zoomNote(axis ruler) draw.Line {
+	note := draw.Dim.S("a cell is " + format.Count((axis.Len()+int64(axis.cells)-1)/int64(axis.cells), "height"))
+	if whole := t.whole(); axis.Range != whole {
+		const width = 12
+		overview := ruler{whole, width}
+		first, last := overview.cellOf(axis.From), overview.cellOf(axis.To)
+		return draw.Cat(draw.Dim.S("zoom "), draw.Rule.Repeat('·', width).Put(first, draw.Accent.Repeat('━', last-first+1)), draw.Space(1), note)
+	}
+	return note
+}
+
+func legend(w int) draw.Line {
+	var parts []draw.Line
+	for s := range states {
+		parts = append(parts, draw.Cat(s.glyph(), draw.Dim.S(" "+looks[s].name)))
+	}
+	parts = append(parts, draw.Cat(draw.Cells([]draw.Cell{partly}), draw.Dim.S(" partly")))
+	return draw.Leading(w, draw.Space(2), parts...)
+}

@@ -1,0 +1,158 @@
+package dead
+
+import (
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/ui/draw"
+	"github.com/basalt-indexer/basalt/ui/format"
+	"github.com/basalt-indexer/basalt/ui/tab"
+	"github.com/basalt-indexer/basalt/ui/widget"
+)
+
+// View implements tab.Tab.
+func (t *Tab) View(w, h int) draw.Block {
+	if !t.page.Loaded {
+		return t.page.Pending(w, h)
+	}
+	var top draw.Block
+	if t.retry != nil {
+		top, h = draw.Block{t.retry.view(w)}, h-1
+	}
+	if t.enlarged = t.enlarged && t.rows.Total > 0; t.enlarged {
+		return draw.Stack(top, t.detail(w, h))
+	}
+	if t.rows.Total == 0 {
+		return draw.Stack(top, t.list(w, h))
+	}
+	lower := min(max(h*2/5, 7), 16)
+	if w < 110 {
+		return draw.Stack(top, t.list(w, h-lower), t.detail(w, lower))
+	}
+	return draw.Stack(top, t.list(w, h-lower), draw.Beside(t.detail(w-w/3, lower), t.causes(w/3, lower)))
+}
+
+func (t *Tab) list(w, h int) draw.Block {
+	panel := draw.Panel{
+		Title:   draw.Join(draw.Space(2), draw.Bold.S(format.Count(t.page.Answer.Letters, "dead letter")), tab.FilterCaption(t.filter)),
+		Note:    draw.Dim.S("by " + sorts[t.sort].name),
+		Foot:    t.page.Stale(),
+		Status:  widget.Position(t.rows.Cursor, t.rows.Total),
+		Focused: true,
+	}
+	if len(t.marked) > 0 {
+		panel.Status = draw.Dots(draw.Warn.F("%d marked", len(t.marked)), panel.Status)
+	}
+	if dismissed := t.env.Dead.Dismissed; panel.Foot == nil && dismissed > 0 && t.filter == "" {
+		panel.Foot = draw.Dim.F("%s dismissed: filter by that word", format.Int(dismissed))
+	}
+	return panel.Draw(w, h, func(w, h int) draw.Block {
+		switch {
+		case t.rows.Total > 0:
+			return t.table(h).View(w, h)
+		case t.page.Asked.filter != "":
+			return widget.Notice(w, h, draw.Warn.F("Nothing matches %q.", t.page.Asked.filter), "esc clears the filter.")
+		}
+		return widget.Notice(w, h, draw.Good.S("✓ No dead letters."), "A height or a job is listed here when it fails through a fault of its own.")
+	})
+}
+
+func (t *Tab) table(h int) widget.Table {
+	top, _ := t.rows.Window(t.rows.Total, h-1)
+	return widget.Table{
+		Columns: []widget.Column{
+			{Width: 1}, {Title: "cause", Width: 15}, {Title: "heights or job", Width: 19, Grow: 1}, {Title: "count", Width: 6, Right: true},
+			{Title: "state", Width: 11}, {Title: "tries", Width: 5, Right: true, Drop: 4}, {Title: "failed", Width: 10, Right: true, Drop: 3},
+			{Title: "handler", Width: 18, Drop: 1}, {Title: "reason", Width: 20, Grow: 4, Drop: 2},
+		},
+		Total:  t.rows.Total,
+		Cursor: &t.rows.Cursor,
+		Row: func(i int) []draw.Line {
+			row, ok := t.rows.Row(i)
+			if !ok {
+				return nil
+			}
+			var mark draw.Line
+			if t.markOf(row) >= 0 {
+				mark = draw.Warn.S("●")
+			}
+			cause := draw.Bold.S(row.Class)
+			if above, ok := t.rows.Row(i - 1); ok && i > top && above.Class == row.Class && sorts[t.sort].order == monitor.ByCause {
+				cause = draw.Rule.S("│")
+			}
+			return []draw.Line{
+				mark, cause, draw.Plain.S(subject(row)), draw.Plain.S(format.Int(row.Count)), stateLabel(row.State),
+				draw.Plain.S(format.Int(row.Attempts)), draw.Dim.S(format.Since(row.LastAt, t.env.Now())),
+				draw.Dim.S(row.Handler + row.JobKind), draw.Dim.S(row.Reason),
+			}
+		},
+	}
+}
+
+func subject(row monitor.DeadRow) string {
+	switch {
+	case row.JobID == 0:
+		return format.Range(row.Heights)
+	case row.Subject == "":
+		return "job " + format.Int(row.JobID)
+	}
+	return row.Subject
+}
+
+func stateLabel(s monitor.DeadState) draw.Line {
+	switch s {
+	case monitor.Retrying:
+		return draw.Warn.F("◐ %s", s)
+	case monitor.Permanent:
+		return draw.Bad.F("✕ %s", s)
+	default:
+		return draw.Violet.F("○ %s", s)
+	}
+}
+
+func (t *Tab) facts(row monitor.DeadRow) []widget.Fact {
+	facts := []widget.Fact{{Label: "reason", Value: draw.Plain.S(row.Reason)}}
+	if row.Advice != "" {
+		facts = append(facts, widget.Fact{Label: "try next", Value: draw.Accent.S(row.Advice)})
+	}
+	for _, reply := range row.Replies {
+		facts = append(facts, widget.Fact{Label: reply.Endpoint, Value: draw.Join(draw.Space(1), draw.Bad.S(reply.Class), draw.Plain.S(reply.Message))})
+	}
+	what := widget.Fact{Label: "heights", Value: draw.Plain.F("%s of %s", subject(row), row.Handler)}
+	if row.JobID != 0 {
+		what = widget.Fact{Label: "job", Value: draw.Dots(draw.Plain.F("%s %d", row.JobKind, row.JobID), draw.Plain.S(row.Subject))}
+	}
+	return append(facts, what,
+		widget.Fact{Label: "cause", Value: draw.Dots(draw.Plain.S(row.Class), stateLabel(row.State), draw.Plain.S(format.Count(row.Attempts, "attempt")))},
+		widget.Fact{Label: "failed", Value: draw.Plain.F("first %s, last %s UTC", format.Minute(row.FirstAt), format.Minute(row.LastAt))})
+}
+
+func (t *Tab) detail(w, h int) draw.Block {
+	row, ok := t.rows.Selected()
+	if !ok {
+		return draw.Panel{}.Draw(w, h, t.page.Pending)
+	}
+	lines := widget.Facts(w-4, t.facts(row)...)
+	panel := draw.Panel{Title: draw.Bold.S(subject(row)), Note: draw.Dim.S(row.Handler + row.JobKind), Focused: t.enlarged}
+	if !t.enlarged {
+		if len(lines) > h-2 {
+			panel.Status = widget.Key("enter", "more")
+		}
+		return panel.Around(w, h, lines)
+	}
+	from, to := t.scroll.Window(len(lines), h-2)
+	if panel.Foot = widget.Key("esc", "back"); to < len(lines) {
+		panel.Status = draw.Accent.S("↓ more")
+	}
+	return panel.Around(w, h, lines[from:to])
+}
+
+func (t *Tab) causes(w, h int) draw.Block {
+	page := t.page.Answer
+	return draw.Titled("Causes").Draw(w, h, func(w, _ int) draw.Block {
+		var out draw.Block
+		for _, c := range page.Causes {
+			out = append(out, draw.Cat(draw.Plain.S(c.Class).Left(16),
+				widget.Meter(float64(c.Count)/float64(page.Letters), w-24, draw.Bad), draw.Bold.S(format.Int(c.Count)).Right(8)))
+		}
+		return out
+	})
+}

@@ -1,0 +1,128 @@
+package endpoints
+
+import (
+	"strconv"
+
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/ui/draw"
+	"github.com/basalt-indexer/basalt/ui/format"
+	"github.com/basalt-indexer/basalt/ui/widget"
+)
+
+// A card has between these many rows, as the screen allows.
+const shortestCard, tallestCard = 4, 14
+
+// View implements tab.Tab.
+func (t *Tab) View(w, h int) draw.Block {
+	switch {
+	case len(t.list) == 0:
+		return widget.Notice(w, h, draw.Plain.S("○ No endpoints."), "Give a node with -rpc URL, or with network.endpoints in the config.")
+	case t.open:
+		return t.detailView(w, h)
+	}
+	room := h - 1
+	from, to := t.cursor.Window(len(t.list), max(room/shortestCard, 1))
+	out := draw.Block{t.workers(w, to-from < len(t.list))}
+	for i := from; i < to; i++ {
+		height := room / (to - from)
+		if height > shortestCard+2 {
+			height = min(draw.Share(room, to-from, i-from), tallestCard)
+		}
+		out = append(out, t.card(t.list[i], i == t.cursor.Index, w, height)...)
+	}
+	return out
+}
+
+func (t *Tab) workers(w int, scrolled bool) draw.Line {
+	var left, right draw.Line
+	if pool := t.env.Workers; t.env.Process.Blocks {
+		mode := "fixed"
+		if pool.Adaptive {
+			mode = "adaptive"
+		}
+		left = draw.Cat(draw.Dim.S(" workers "), widget.Meter(float64(pool.Busy)/float64(pool.Count), w/6, draw.Accent),
+			draw.Plain.F(" %d of %d busy", pool.Busy, pool.Count), draw.Dim.F(" · %s · batch %d", mode, pool.BatchSize))
+	}
+	if scrolled {
+		right = widget.Position(t.cursor, len(t.list))
+	}
+	return draw.Spread(left, right, w-1)
+}
+
+func (t *Tab) header(e monitor.Endpoint, selected bool) draw.Panel {
+	name := draw.Bold.S(e.Name)
+	if selected {
+		name = (draw.Accent | draw.Bold).S("▸ " + e.Name)
+	}
+	return draw.Panel{
+		Title:   draw.Join(draw.Space(2), name, widget.Health(e.Health), draw.Dim.S(e.Kind)),
+		Note:    draw.Join(draw.Space(2), holds(e), draw.Cat(draw.Dim.S("share "), draw.Plain.S(format.Share(e.Share)))),
+		Focused: selected,
+	}
+}
+
+func holds(e monitor.Endpoint) draw.Line {
+	if e.Wallet || e.Latest == 0 {
+		return nil
+	}
+	return draw.Dim.S(format.Range(span.Range{From: e.Earliest, To: e.Latest}))
+}
+
+// why explains the endpoint's health, and any limit that it is held to.
+func (t *Tab) why(e monitor.Endpoint) draw.Line {
+	var retry, knee draw.Line
+	if e.RetryAt.After(t.env.Now()) {
+		retry = draw.Warn.S("probe " + format.Since(e.RetryAt, t.env.Now()))
+	}
+	if e.PastKnee {
+		knee = draw.Warn.F("past its knee, held to %d", e.Limit)
+	}
+	return draw.Dots(retry, knee, draw.Warn.S(e.Reason))
+}
+
+func errorCounts(e monitor.Endpoint) []draw.Line {
+	var out []draw.Line
+	for _, c := range e.ByClass {
+		out = append(out, draw.Cat(draw.Bad.S(format.Int(c.Count)), draw.Dim.S(" "+c.Class)))
+	}
+	return out
+}
+
+func (t *Tab) card(e monitor.Endpoint, selected bool, w, h int) draw.Block {
+	panel := t.header(e, selected)
+	panel.Foot = t.why(e).Clip(w * 3 / 5)
+	if panel.Foot == nil {
+		panel.Foot = draw.Dim.S(e.URL).Clip(w / 2)
+	}
+	panel.Status = draw.Leading(w-panel.Foot.Width()-7, draw.Dim.S(" · "), errorCounts(e)...)
+	if e.Errors == 0 {
+		panel.Status = draw.Dim.S("no errors")
+	}
+	trend := e.History
+	for _, charted := range t.env.Charts.Endpoints {
+		if charted.Name == e.Name {
+			trend = charted.History
+		}
+	}
+	return panel.Draw(w, h, func(w, h int) draw.Block {
+		const gap = 2
+		spark := func(i int, label, value string, history []float64, ink draw.Ink) draw.Block {
+			w := draw.Share(w+gap, 4, i) - gap
+			caption := draw.Spread(draw.Dim.S(label), (ink | draw.Bold).S(value), w)
+			return draw.Stack(draw.Block{caption}, widget.Spark(history, w, h-1, ink)).Fit(w, h)
+		}
+		return draw.Beside(
+			spark(0, "req/s", format.Rate(e.Load.PerSec), trend.PerSec, draw.Accent), draw.Gap(gap),
+			spark(1, "p50", format.Millis(e.Load.P50), trend.P50, draw.Good), draw.Gap(gap),
+			spark(2, "p99", format.Millis(e.Load.P99), trend.P99, draw.Warn), draw.Gap(gap),
+			spark(3, "in flight", inFlight(e), trend.InFlight, draw.Violet))
+	})
+}
+
+func inFlight(e monitor.Endpoint) string {
+	if e.Limit > 0 {
+		return strconv.Itoa(e.Load.InFlight) + "/" + strconv.Itoa(e.Limit)
+	}
+	return strconv.Itoa(e.Load.InFlight)
+}

@@ -1,0 +1,96 @@
+package endpoints
+
+import (
+	"math"
+
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/ui/draw"
+	"github.com/basalt-indexer/basalt/ui/format"
+	"github.com/basalt-indexer/basalt/ui/widget"
+)
+
+func (t *Tab) detailView(w, h int) draw.Block {
+	e := t.selected()
+	facts := t.facts(e, w-4, h >= 30)
+	header := t.header(e, true)
+	header.Status = t.detail.Stale()
+	top := header.Around(w, min(len(facts)+2, h/3), facts)
+	if !t.detail.Has(e.Name) {
+		return draw.Stack(top, t.detail.Pending(w, h-len(top)))
+	}
+	faults := min(max(len(t.detail.Answer.Errors), 1)+2, h/4)
+	return draw.Stack(top, t.charts(e, w, h-len(top)-faults), t.faults(w, faults))
+}
+
+func (t *Tab) facts(e monitor.Endpoint, w int, roomy bool) draw.Block {
+	traffic := draw.Dots(append([]draw.Line{draw.Plain.S(format.Count(e.Requests, "request")), draw.Plain.S(format.Count(e.Errors, "error"))}, errorCounts(e)...)...)
+	facts := []widget.Fact{{Label: "url", Value: draw.Plain.S(e.URL)}, {Label: "traffic", Value: traffic}}
+	if why := t.why(e); why != nil {
+		facts = append([]widget.Fact{{Label: "why", Value: why}}, facts...)
+	}
+	if roomy && !e.Wallet {
+		limits := draw.Plain.F("most in flight %d", e.MaxInFlight)
+		if e.BatchCap > 0 {
+			limits = draw.Dots(limits, draw.Plain.F("batches of at most %d calls", e.BatchCap))
+		}
+		facts = append(facts,
+			widget.Fact{Label: "holds", Value: draw.Plain.F("%s (%s) → %s (%s)",
+				format.Height(e.Earliest), format.Minute(e.EarliestTime), format.Height(e.Latest), format.Minute(e.LatestTime))},
+			widget.Fact{Label: "limits", Value: limits})
+	}
+	return widget.Facts(w, facts...)
+}
+
+func (t *Tab) charts(e monitor.Endpoint, w, h int) draw.Block {
+	rate := t.chart("req/s", (draw.Accent | draw.Bold).S(format.Rate(e.Load.PerSec)),
+		t.series(draw.Accent, func(l monitor.Load) float64 { return l.PerSec }))
+	busy := t.chart("in flight", (draw.Violet | draw.Bold).S(inFlight(e)),
+		t.series(draw.Violet, func(l monitor.Load) float64 { return float64(l.InFlight) }))
+	latency := t.chart("latency, ms",
+		draw.Join(draw.Space(2), draw.Good.S("p50 "+format.Millis(e.Load.P50)), draw.Blue.S("p95 "+format.Millis(e.Load.P95)), draw.Warn.S("p99 "+format.Millis(e.Load.P99))),
+		t.series(draw.Blue, func(l monitor.Load) float64 { return measured(l.P95) }),
+		t.series(draw.Warn, func(l monitor.Load) float64 { return measured(l.P99) }),
+		t.series(draw.Good, func(l monitor.Load) float64 { return measured(l.P50) }))
+	return draw.Stack(draw.Beside(rate(w/2, h/2), busy(w-w/2, h/2)), latency(w, h-h/2))
+}
+
+// measured leaves a gap in a line where no latency was measured.
+func measured(ms float64) float64 {
+	if ms <= 0 {
+		return math.NaN()
+	}
+	return ms
+}
+
+func (t *Tab) series(ink draw.Ink, pick func(monitor.Load) float64) widget.Series {
+	samples, series := t.detail.Answer.Samples, widget.Series{Ink: ink}
+	for _, s := range samples {
+		if age := samples[len(samples)-1].At.Sub(s.At); age <= timeSpans[t.timeSpan] {
+			series.Points = append(series.Points, widget.XY{X: 1 - age.Seconds()/timeSpans[t.timeSpan].Seconds(), Y: pick(s.Load)})
+		}
+	}
+	return series
+}
+
+func (t *Tab) chart(title string, note draw.Line, series ...widget.Series) func(w, h int) draw.Block {
+	plot := widget.Plot{Series: series, Label: format.Short, Ticks: widget.Ago(timeSpans[t.timeSpan])}
+	return func(w, h int) draw.Block {
+		return draw.Panel{Title: draw.Bold.S(title), Note: note}.Draw(w, h, plot.View)
+	}
+}
+
+func (t *Tab) faults(w, h int) draw.Block {
+	faults := t.detail.Answer.Errors
+	if len(faults) == 0 {
+		return draw.Titled("Recent errors").Around(w, h, draw.Block{draw.Good.S("✓ None.")})
+	}
+	return draw.Titled("Recent errors").Draw(w, h, func(w, h int) draw.Block {
+		return widget.Table{
+			Columns: []widget.Column{{Width: 8}, {Width: 14}, {Width: 10, Grow: 1}},
+			Total:   len(faults),
+			Row: func(i int) []draw.Line {
+				return []draw.Line{draw.Dim.S(format.Clock(faults[i].At)), draw.Bad.S(faults[i].Class), draw.Plain.S(faults[i].Message)}
+			},
+		}.View(w, h+1)[1:]
+	})
+}

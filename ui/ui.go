@@ -1,0 +1,87 @@
+// Package ui is the terminal console. It pulls all that it shows from a
+// monitor.Monitor, so nothing that happens to the terminal can hold up indexing.
+package ui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/ui/draw"
+	_ "github.com/basalt-indexer/basalt/ui/quiet" // must be initialised before Bubble Tea
+	"github.com/basalt-indexer/basalt/ui/tab"
+)
+
+// Options says what to show, and what quitting means.
+type Options struct {
+	Monitor monitor.Monitor
+	ASCII   bool
+	// BenchmarkOnly shows that tab alone.
+	BenchmarkOnly bool
+	// Stop is called for each press of the quit key, and Stopping is closed once
+	// a stop is under way, whoever asked for it. Both are nil in an attached
+	// view, which the quit key simply closes.
+	Stop     func()
+	Stopping <-chan struct{}
+	Export   tab.Export
+}
+
+// ErrTerminalLost means that the terminal can no longer be read or written.
+var ErrTerminalLost = errors.New("the terminal was lost")
+
+// Console is the UI on one terminal.
+type Console struct {
+	opts Options
+	in   *os.File
+	out  *output
+}
+
+// New prepares a console; nothing is written before Run.
+func New(in, out *os.File, opts Options) *Console {
+	return &Console{opts: opts, in: in, out: newOutput(out)}
+}
+
+// Stalled reports whether whoever reads the terminal has stopped doing so. The
+// console picks up again if they resume.
+func (c *Console) Stalled() bool { return c.out.stalled() }
+
+// farewell is how long a closing console waits for its terminal to take the last bytes.
+const farewell = 2 * time.Second
+
+// Run shows the console until ctx ends, an attached view is quit, or the
+// terminal is lost. It leaves the terminal as it found it, also after a panic,
+// and handles no signal but a change of size.
+func (c *Console) Run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	painter := draw.NewPainter(lipgloss.NewRenderer(c.out.File), c.opts.ASCII)
+	program := tea.NewProgram(newModel(ctx, c.opts, painter, c.out),
+		tea.WithInput(c.in), tea.WithOutput(c.out), tea.WithAltScreen(), tea.WithoutSignalHandler())
+	go func() {
+		select {
+		case <-ctx.Done():
+		case <-c.out.gone:
+		}
+		timer := time.AfterFunc(farewell, c.out.abandon)
+		defer timer.Stop()
+		program.Quit()
+		program.Wait()
+	}()
+
+	_, err := program.Run()
+	switch {
+	case errors.Is(err, tea.ErrProgramPanic):
+		return fmt.Errorf("the console failed: %w", err)
+	case err != nil:
+		return fmt.Errorf("%w: %w", ErrTerminalLost, err)
+	case c.out.lost():
+		return ErrTerminalLost
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package widget
+
+import (
+	"time"
+
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/ui/draw"
+	"github.com/basalt-indexer/basalt/ui/format"
+)
+
+// Health shows an endpoint's standing by glyph, word and colour.
+func Health(h monitor.Health) draw.Line {
+	switch h {
+	case monitor.Healthy:
+		return draw.Good.F("● %s", h)
+	case monitor.Degraded:
+		return draw.Warn.F("▲ %s", h)
+	case monitor.Cooling:
+		return draw.Warn.F("◐ %s", h)
+	case monitor.Down:
+		return draw.Bad.F("✕ %s", h)
+	default:
+		return draw.Dim.F("○ %s", h)
+	}
+}
+
+// Key shows a key and what it does.
+func Key(key, does string) draw.Line {
+	return draw.Cat((draw.Accent | draw.Bold).S(key), draw.Dim.S(" "+does))
+}
+
+// Ago rules an axis that ends now and starts a length of time before.
+func Ago(length time.Duration) []Tick {
+	return []Tick{
+		{1, draw.Dim.S("now")},
+		{0, draw.Dim.S("-" + format.Duration(length))},
+		{0.5, draw.Dim.S("-" + format.Duration(length/2))},
+	}
+}
+
+// Rate charts a series with a point a second: with axes where there is room, and
+// as a bare sparkline where there is not.
+func Rate(history []float64, w, h int, ink draw.Ink) draw.Block {
+	if h < 5 {
+		return Spark(history, w, h, ink)
+	}
+	return Bars{history, ink, format.Short, Ago(time.Duration(PlotWidth(w)) * time.Second)}.View(w, h)
+}
