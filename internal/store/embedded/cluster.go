@@ -109,8 +109,10 @@ func (c *cluster) stopSignal() syscall.Signal {
 func (c *cluster) run(ctx context.Context) (ready bool, err error) {
 	if _, alive := c.postmaster(); !alive {
 		// PostgreSQL would mistake any process with the old pid for a live server.
-		_ = c.root.Remove(pidFile)
-		_ = c.root.Remove(socketFile + ".lock")
+		locks, _ := fs.Glob(c.root.FS(), ".s.PGSQL.*.lock")
+		for _, name := range append(locks, pidFile) {
+			_ = c.root.Remove(name)
+		}
 	}
 	log, start, err := c.openLog()
 	if err != nil {

@@ -30,6 +30,7 @@ type Server struct {
 	URL string
 
 	home   *home
+	socket string // The folder in which clients find it.
 	users  *os.File
 	link   *os.File // A temporary folder with a short path to the socket, if one was needed.
 	paused *os.File
@@ -80,7 +81,7 @@ func (s *Server) join(ctx context.Context, p plan) error {
 	if err != nil {
 		return err
 	}
-	if err := s.setURL(); err != nil {
+	if err := s.findSocket(); err != nil {
 		return err
 	}
 	var failed <-chan error
@@ -100,47 +101,49 @@ func (s *Server) join(ctx context.Context, p plan) error {
 }
 
 // maxSocketDir leaves room for the socket's name in the 104 bytes that macOS allows.
-const maxSocketDir = 103 - len("/"+socketFile)
+const maxSocketDir = 103 - len("/.s.PGSQL.65535")
 
-func (s *Server) setURL() error {
-	dir := s.home.path
+// findSocket links to the socket's folder if clients cannot use its own path.
+func (s *Server) findSocket() error {
+	s.socket = s.home.path
 	// Clients take a comma for a list of hosts.
-	if len(dir) > maxSocketDir || strings.Contains(dir, ",") {
-		short, err := os.MkdirTemp("/tmp", "basalt-socket-")
-		if err != nil {
-			return err
-		}
-		if s.link, err = os.Open(short); err != nil {
-			return err
-		}
-		// systemd's cleaner of old temporary files spares a locked folder.
-		err = syscall.Flock(int(s.link.Fd()), syscall.LOCK_SH)
-		if err := errors.Join(err, os.Symlink(filepath.Join(dir, socketFile), filepath.Join(short, socketFile))); err != nil {
-			return err
-		}
-		dir = short
+	if len(s.socket) <= maxSocketDir && !strings.Contains(s.socket, ",") {
+		return nil
 	}
-	host := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(dir))
-	s.URL = "postgres://" + superuser + "@/postgres?host=" + host + "&port=5432&sslmode=disable"
-	return nil
+	short, err := os.MkdirTemp("/tmp", "basalt-socket-")
+	if err != nil {
+		return err
+	}
+	if s.link, err = os.Open(short); err != nil {
+		return err
+	}
+	s.socket = filepath.Join(short, "postgres")
+	// systemd's cleaner of old temporary files spares a locked folder.
+	return errors.Join(syscall.Flock(int(s.link.Fd()), syscall.LOCK_SH), os.Symlink(s.home.path, s.socket))
 }
 
-// answers reports whether the server takes connections. A refusal that waiting cannot mend is an error.
+// answers reports whether the server takes connections, and sets URL when it first
+// does. A refusal that waiting cannot mend is an error.
 func (s *Server) answers(ctx context.Context) (bool, error) {
-	pm, alive := s.home.postmaster()
+	pm, _ := s.home.postmaster()
 	if !pm.ready {
 		return false, nil
 	}
-	conn, err := pgconn.Connect(ctx, s.URL)
+	host := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(s.socket))
+	address := fmt.Sprintf("postgres://%s@/postgres?host=%s&port=%d&sslmode=disable", superuser, host, pm.port)
+	conn, err := pgconn.Connect(ctx, address)
 	if err == nil {
+		if s.URL == "" {
+			s.URL = address
+		}
 		return true, conn.Close(ctx)
 	}
 	const startingOrStopping = "57"
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && !strings.HasPrefix(refusal.Code, startingOrStopping) {
 		return false, err
 	}
-	if alive && errors.Is(err, os.ErrNotExist) && !s.home.startedByKeeper() {
-		return false, fmt.Errorf("a server that Basalt did not start runs on %s with another socket; stop it, or set DATABASE_URL", s.home.join(dataFolder))
+	if now, alive := s.home.postmaster(); alive && now == pm && errors.Is(err, os.ErrNotExist) {
+		return false, fmt.Errorf("the server runs, but has no socket in %s; restart it with unix_socket_directories unchanged, or set DATABASE_URL", s.home.path)
 	}
 	return false, nil
 }

@@ -134,7 +134,7 @@ func TestLifeOfAServer(t *testing.T) {
 		if got != ",on,on,on" {
 			t.Errorf("listen_addresses, fsync, full_page_writes, synchronous_commit = %q", got)
 		}
-		for _, name := range []string{".", socketFile} {
+		for _, name := range []string{".", ".s.PGSQL.5432"} {
 			info, err := h.root.Stat(name)
 			must(t, err)
 			if uid, _ := ownerOf(info); info.Mode().Perm() != 0o700 || uid == 0 {
@@ -162,7 +162,9 @@ func TestLifeOfAServer(t *testing.T) {
 		await(t, "the server stops", func() bool { return !isPostgres(pid) })
 		config, err := pgx.ParseConfig(url)
 		must(t, err)
-		must(t, os.RemoveAll(config.Host))
+		if link := filepath.Dir(config.Host); strings.HasPrefix(link, "/tmp/basalt-socket-") {
+			must(t, os.RemoveAll(link))
+		}
 	})
 
 	stage("it comes back by itself when it is killed", func(t *testing.T) {

@@ -15,7 +15,6 @@ import (
 const (
 	dataFolder = "data"
 	logFile    = "server.log"
-	socketFile = ".s.PGSQL.5432"
 	usersLock  = "users.lock"  // Shared by every process that uses the server.
 	keeperLock = "keeper.lock" // Held by the keeper for as long as it lives.
 	pauseLock  = "pause.lock"  // Held to keep the keeper from restarting the server.

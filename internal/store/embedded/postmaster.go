@@ -22,6 +22,7 @@ const (
 // postmaster is what PostgreSQL's main process says of itself in its pid file.
 type postmaster struct {
 	pid   int
+	port  int // Part of the socket's name.
 	ready bool
 }
 
@@ -30,10 +31,13 @@ func (h *home) postmaster() (pm postmaster, alive bool) {
 	if err != nil {
 		return pm, false
 	}
-	const statusLine = 7
+	const portLine, statusLine = 3, 7
 	lines := strings.Split(string(content), "\n")
 	pm.pid, _ = strconv.Atoi(lines[0])
-	pm.ready = len(lines) > statusLine && strings.TrimSpace(lines[statusLine]) == "ready"
+	if len(lines) > statusLine {
+		pm.port, _ = strconv.Atoi(lines[portLine])
+		pm.ready = strings.TrimSpace(lines[statusLine]) == "ready"
+	}
 	return pm, pm.pid > 0 && isPostgres(pm.pid)
 }
 
