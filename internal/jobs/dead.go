@@ -7,7 +7,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/riverqueue/river/rivertype"
 )
 
 const isDead = `state IN ('cancelled', 'discarded')`
@@ -100,11 +99,9 @@ func (c *Client) DismissDead(ctx context.Context, ids []int64) (n int, err error
 }
 
 // forgetDead removes the earlier dead letters of a job that has just succeeded or died again.
-func (c *Client) forgetDead(ctx context.Context, job *rivertype.JobRow) {
-	_, err := c.pool.Exec(ctx, `DELETE FROM river_job WHERE `+isDead+` AND kind = $1 AND args = $2`,
-		job.Kind, job.EncodedArgs)
-	if err != nil && ctx.Err() == nil {
-		c.log.Warn("cannot remove a job's earlier dead letter", "job", job.Kind, "error", err)
+func (c *Client) forgetDead(ctx context.Context, args Args) {
+	if err := c.Drop(ctx, c.pool, args); err != nil && ctx.Err() == nil {
+		c.log.Warn("cannot remove a job's earlier dead letter", "job", args.Kind(), "error", err)
 	}
 }
 

@@ -4,12 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivertype"
+
+	"github.com/basalt-indexer/basalt/internal/store"
 )
 
 // Args are a job's JSON arguments. They are also its identity: while a job is waiting or running,
@@ -43,9 +46,15 @@ var unfinished = river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobState{
 
 // Enqueue adds distinct tasks in the caller's transaction.
 func (c *Client) Enqueue(ctx context.Context, tx pgx.Tx, tasks ...Task) error {
-	if len(tasks) == 0 {
-		return nil
+	for batch := range slices.Chunk(tasks, 2000) {
+		if err := c.enqueue(ctx, tx, batch); err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func (c *Client) enqueue(ctx context.Context, tx pgx.Tx, tasks []Task) error {
 	params := make([]river.InsertManyParams, len(tasks))
 	for i, task := range tasks {
 		opts, err := task.insertOpts()
@@ -85,6 +94,12 @@ func (t Task) insertOpts() (*river.InsertOpts, error) {
 		opts.ScheduledAt = time.Now().Add(t.Delay)
 	}
 	return opts, err
+}
+
+// Drop removes the dead letter of a job that is no longer wanted.
+func (c *Client) Drop(ctx context.Context, db store.Querier, args Args) error {
+	_, err := db.Exec(ctx, `DELETE FROM river_job WHERE `+isDead+` AND kind = $1 AND args = $2`, args.Kind(), args)
+	return err
 }
 
 // Complete ends a running job in the transaction that holds its last write. From that commit on,

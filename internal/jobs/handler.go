@@ -45,6 +45,15 @@ type Handler[T Args] struct {
 	// Timeout ends an attempt. The default is 10 minutes; a negative one means none.
 	Timeout time.Duration
 	Retry   Retry
+	// RetryOf, if set, gives each job a Retry of its own.
+	RetryOf func(T) Retry
+}
+
+func (h Handler[T]) retry(args T) Retry {
+	if h.RetryOf != nil {
+		return h.RetryOf(args)
+	}
+	return h.Retry
 }
 
 // Handle registers the handler of a kind.
@@ -83,12 +92,12 @@ func (w *worker[T]) Timeout(*river.Job[T]) time.Duration {
 }
 
 func (w *worker[T]) NextRetry(job *river.Job[T]) time.Time {
-	return time.Now().Add(w.handler.Retry.Delay(job.Attempt))
+	return time.Now().Add(w.handler.retry(job.Args).Delay(job.Attempt))
 }
 
 func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
 	defer w.client.leases.hold(job.ID)()
-	attempts := w.handler.Retry.attempts()
+	attempts := w.handler.retry(job.Args).attempts()
 	// A job that keeps killing its process never reports a failure. One death past the cap is let
 	// go, since a job that is allowed a single attempt must still survive a crash.
 	if job.Attempt > attempts+1 {
@@ -97,7 +106,7 @@ func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
 	err := w.handler.Work(ctx, job)
 	switch {
 	case err == nil:
-		w.client.forgetDead(ctx, job.JobRow)
+		w.client.forgetDead(ctx, job.Args)
 		return nil
 	case errors.Is(err, &river.JobSnoozeError{}):
 		return err
@@ -116,9 +125,9 @@ func (w *worker[T]) fail(ctx context.Context, job *river.Job[T], err error, fina
 	log := w.client.log.With("job", job.Kind, "subject", job.Args.Subject(), "attempt", job.Attempt, "error", reason)
 	if final {
 		log.Error("job is now a dead letter")
-		w.client.forgetDead(ctx, job.JobRow)
+		w.client.forgetDead(ctx, job.Args)
 	} else {
-		log.Warn("job failed and will be retried", "in", w.handler.Retry.Delay(job.Attempt))
+		log.Warn("job failed and will be retried", "in", w.handler.retry(job.Args).Delay(job.Attempt))
 	}
 	return failure{reason: reason, cause: err, final: final}
 }

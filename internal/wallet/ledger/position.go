@@ -144,3 +144,15 @@ func Outflows(entries []Entry) map[string]*big.Int {
 	}
 	return sums
 }
+
+// Covers reports whether a restored position has every lot within the reach of an outflow.
+func (p *Position) Covers(outflow *big.Int) bool {
+	next, upTo := p.Reach(outflow)
+	for _, lot := range p.Lots {
+		if lot.Amount.Sign() <= 0 || new(big.Int).Sub(lot.End, lot.Amount).Cmp(next) > 0 {
+			return false
+		}
+		next = lot.End
+	}
+	return next.Cmp(upTo) >= 0
+}

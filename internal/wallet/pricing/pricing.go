@@ -1,0 +1,148 @@
+// Package pricing values actions in dollars from a cache in PostgreSQL. The first price found for
+// a token and time is kept for good, so a change of source never changes a gain.
+package pricing
+
+import (
+	"context"
+	"log/slog"
+	"maps"
+	"math/big"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cockroachdb/apd/v3"
+
+	"github.com/basalt-indexer/basalt/internal/wallet"
+	"github.com/basalt-indexer/basalt/internal/wallet/ledger"
+	"github.com/basalt-indexer/basalt/internal/wallet/price"
+	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+)
+
+const (
+	// A sync waits this long for prices, and not at all for this long after a failure. What it
+	// goes without is left to [Cache.Retry].
+	patience = 30 * time.Second
+	// memoryLimit is the number of prices that are also kept in memory.
+	memoryLimit = 50_000
+)
+
+// Source gives dollars for a whole token. It leaves out what it does not know, and may return
+// prices beside an error.
+type Source interface {
+	Prices(ctx context.Context, keys []price.Key) (map[price.Key]*apd.Decimal, error)
+}
+
+// Options configure a [Cache].
+type Options struct {
+	// Source may be nil: then only cached prices are used.
+	Source Source
+	// Resolution is the step, in whole seconds, that times are rounded down to.
+	Resolution time.Duration
+	// Retry is the first wait before a missing price is asked for again. It doubles ten times.
+	Retry time.Duration
+	Log   *slog.Logger
+}
+
+// Cache is safe for concurrent use.
+type Cache struct {
+	store    *signals.Store
+	opts     Options
+	failedAt atomic.Int64
+
+	mu     sync.Mutex
+	memory quotes
+}
+
+// quote is coefficient × 10^exponent dollars. Prices keep more places than a ledger.Decimal does.
+type quote struct {
+	coefficient *big.Int
+	exponent    int
+}
+
+// quotes hold a nil coefficient for a price that was asked for in vain.
+type quotes map[price.Key]quote
+
+// New returns a cache on the store's token_prices table.
+func New(store *signals.Store, opts Options) *Cache {
+	return &Cache{store: store, opts: opts, memory: quotes{}}
+}
+
+// Value prices actions, other than spam. It fails only if the database does: a price that cannot
+// be had now stays unknown.
+func (c *Cache) Value(ctx context.Context, actions []wallet.Action) ([]ledger.Entry, error) {
+	found, missing := c.recall(actions)
+	if len(missing) > 0 {
+		more, err := c.find(ctx, missing)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(found, more)
+		c.remember(more)
+	}
+	entries := make([]ledger.Entry, len(actions))
+	var product big.Int
+	for i := range actions {
+		a := &actions[i]
+		entries[i].Action = *a
+		if q := found[c.key(a)]; q.coefficient != nil {
+			entries[i].USD = ledger.NewDecimal(product.Abs(product.Mul(a.Amount, q.coefficient)), q.exponent-a.Decimals)
+		}
+	}
+	return entries, nil
+}
+
+func (c *Cache) key(a *wallet.Action) price.Key {
+	at := a.Time.Unix()
+	return price.Key{Chain: a.Chain, Token: a.Token, Time: time.Unix(at-at%int64(c.opts.Resolution/time.Second), 0).UTC()}
+}
+
+func (c *Cache) recall(actions []wallet.Action) (found quotes, missing []price.Key) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	found = make(quotes, len(actions))
+	for i := range actions {
+		key := c.key(&actions[i])
+		if _, seen := found[key]; seen || actions[i].Spam {
+			continue
+		}
+		if found[key] = c.memory[key]; found[key].coefficient == nil {
+			missing = append(missing, key)
+		}
+	}
+	return found, missing
+}
+
+func (c *Cache) remember(found quotes) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.memory)+len(found) > memoryLimit {
+		clear(c.memory)
+	}
+	maps.Copy(c.memory, found)
+}
+
+// find reads prices from the table, and asks the source for those that nobody has asked for yet.
+func (c *Cache) find(ctx context.Context, keys []price.Key) (quotes, error) {
+	found, err := c.load(ctx, keys)
+	keys = slices.DeleteFunc(keys, func(key price.Key) bool { _, asked := found[key]; return asked })
+	if err != nil || len(keys) == 0 || c.opts.Source == nil || time.Since(time.Unix(c.failedAt.Load(), 0)) < patience {
+		return found, err
+	}
+	asking, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	answers, _ := c.ask(asking, keys)
+	saved, err := c.save(ctx, keys, answers)
+	maps.Copy(found, saved)
+	return found, err
+}
+
+func (c *Cache) ask(ctx context.Context, keys []price.Key) (answers map[price.Key]*apd.Decimal, ok bool) {
+	answers, err := c.opts.Source.Prices(ctx, keys)
+	if err != nil && ctx.Err() != context.Canceled {
+		c.failedAt.Store(time.Now().Unix())
+		c.opts.Log.Warn("some prices are unknown for now and will be asked for again", "prices", len(keys)-len(answers), "error", err)
+	}
+	return answers, err == nil
+}
