@@ -67,18 +67,23 @@ func (c *Client) enqueue(ctx context.Context, tx pgx.Tx, tasks []Task) error {
 	if err != nil {
 		return fmt.Errorf("queue a %s job: %w", tasks[0].Args.Kind(), err)
 	}
-	var twins []int64
+	var woken, delayed []int64
 	for i, result := range results {
 		if result.UniqueSkippedAsDuplicate && tasks[i].Urgent {
-			twins = append(twins, result.Job.ID)
+			woken = append(woken, result.Job.ID)
+		} else if !result.UniqueSkippedAsDuplicate && tasks[i].Delay > 0 {
+			delayed = append(delayed, result.Job.ID)
 		}
 	}
-	if len(twins) == 0 {
+	if len(woken)+len(delayed) == 0 {
 		return nil
 	}
+	// An available job still waits for its time, but not also for the leader's next round.
 	_, err = tx.Exec(ctx, `
-		UPDATE river_job SET state = 'available', scheduled_at = least(scheduled_at, now()), priority = $2
-		WHERE id = ANY($1) AND state IN ('available', 'retryable', 'scheduled')`, twins, urgentPriority)
+		UPDATE river_job SET state = 'available',
+			scheduled_at = CASE WHEN id = ANY($1) THEN least(scheduled_at, now()) ELSE scheduled_at END,
+			priority = CASE WHEN id = ANY($1) THEN $3 ELSE priority END
+		WHERE id = ANY($1::bigint[] || $2::bigint[]) AND finalized_at IS NULL AND state <> 'running'`, woken, delayed, urgentPriority)
 	return err
 }
 
