@@ -34,6 +34,14 @@ func lessonOf(err error) (l lesson) {
 	return l
 }
 
+// LowestHeight returns the oldest block that a node holds, if its error names it, or else 0.
+func LowestHeight(err error) int64 {
+	if l := lessonOf(err); l.kind == lowestHeight {
+		return l.number
+	}
+	return 0
+}
+
 // meanings is the one place where nodes' error texts are read. Their codes say little:
 // RPC gives -32603 for nearly everything, and REST's depend on the node's settings.
 // The first match wins, and its group, if any, is the lesson's number.
@@ -46,7 +54,7 @@ var meanings = []struct {
 	{regexp.MustCompile(`must be less than or equal to the current blockchain height (\d+)`), fleet.Behind, highestHeight},
 	{regexp.MustCompile(`greater than the current height (\d+)`), fleet.Behind, highestHeight},
 	{regexp.MustCompile(`bigger then the chain length|height in the future`), fleet.Behind, 0},
-	{regexp.MustCompile(`failed to load state at height`), fleet.Pruned, 0},
+	{regexp.MustCompile(`failed to load state at height|version does not exist|no commit info found`), fleet.Pruned, 0},
 	// Either end of the range may be the cause: asking for the blocks themselves tells which.
 	{regexp.MustCompile(`min height \d+ can't be greater than max height`), fleet.Unsupported, 0},
 	{regexp.MustCompile(`could not find results for height #(\d+)`), fleet.NoResults, missingResults},

@@ -39,6 +39,7 @@ type Endpoint struct {
 	health  health
 	meter   meter
 	knee    knee
+	advised int       // see SetMaxInFlight
 	leases  int       // calls of Do that are at this endpoint now
 	slowFor time.Time // until when it counts as slow, after being overtaken
 }
@@ -80,8 +81,19 @@ func (e *Endpoint) URL() string { return maskURL(e.base) }
 // limit returns how many calls may be at the endpoint at once, or 0 for any number.
 // The caller holds fleet.mu.
 func (e *Endpoint) limit() int {
-	if e.spec.MaxInFlight > 0 && e.knee.limit > 0 {
-		return min(e.spec.MaxInFlight, e.knee.limit)
+	lowest := 0
+	for _, limit := range []int{e.spec.MaxInFlight, e.advised, e.knee.limit} {
+		if limit > 0 && (lowest == 0 || limit < lowest) {
+			lowest = limit
+		}
 	}
-	return max(e.spec.MaxInFlight, e.knee.limit)
+	return lowest
+}
+
+// SetMaxInFlight adds a limit that a benchmark found to the one in the Spec; 0 takes it off.
+func (e *Endpoint) SetMaxInFlight(n int) {
+	e.fleet.mu.Lock()
+	defer e.fleet.mu.Unlock()
+	e.advised = n
+	broadcast(&e.fleet.freed)
 }
