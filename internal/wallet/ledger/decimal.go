@@ -54,8 +54,19 @@ func divide(n, d *big.Int) *big.Int {
 func (d Decimal) Known() bool { return d.units != nil }
 
 // Equal reports whether both are unknown or both have the same value.
-func (d Decimal) Equal(e Decimal) bool {
-	return d.Known() == e.Known() && (!d.Known() || d.units.Cmp(e.units) == 0)
+func (d Decimal) Equal(e Decimal) bool { return d.Compare(e) == 0 }
+
+// Compare orders by value, with an unknown below all others.
+func (d Decimal) Compare(e Decimal) int {
+	switch {
+	case d.Known() && e.Known():
+		return d.units.Cmp(e.units)
+	case d.Known():
+		return 1
+	case e.Known():
+		return -1
+	}
+	return 0
 }
 
 // Add returns d + e.
@@ -130,6 +141,14 @@ func (d *Decimal) Scan(src any) (err error) {
 
 // MarshalJSON writes a string, since a JSON number loses digits in most readers, or null.
 func (d Decimal) MarshalJSON() ([]byte, error) { return d.AppendJSON(nil), nil }
+
+// UnmarshalJSON reads what [Decimal.MarshalJSON] writes.
+func (d *Decimal) UnmarshalJSON(raw []byte) (err error) {
+	if *d = (Decimal{}); string(raw) != "null" {
+		*d, err = ParseDecimal(strings.Trim(string(raw), `"`))
+	}
+	return err
+}
 
 // AppendJSON appends what [Decimal.MarshalJSON] returns.
 func (d Decimal) AppendJSON(b []byte) []byte {

@@ -149,3 +149,12 @@ func (r Reader) GainCurve(ctx context.Context, key Key, limit int) ([]GainPoint,
 		) blocks ORDER BY part, block DESC`, key.Wallet, key.Chain, limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[GainPoint])
 }
+
+// SpamTokens lists the tokens of a wallet's actions that are kept out of the ledger, and all that
+// its chain's deny list has.
+func (r Reader) SpamTokens(ctx context.Context, key Key) ([]string, error) {
+	rows, _ := r.db.Query(ctx, `
+		SELECT token FROM signals.actions a WHERE wallet = $1 AND chain = $2 AND `+IsSpam+`
+		UNION SELECT token FROM signals.token_rules WHERE chain = $2 AND spam`, key.Wallet, key.Chain)
+	return pgx.CollectRows(rows, pgx.RowTo[string])
+}

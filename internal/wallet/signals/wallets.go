@@ -2,7 +2,9 @@ package signals
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -17,6 +19,20 @@ type Filter struct {
 	Words string
 	Chain wallet.Chain
 	State State
+}
+
+// ParseFilter checks a filter as people type it. Any part may be empty.
+func ParseFilter(words, chain, state string) (f Filter, err error) {
+	f = Filter{Words: words, State: State(strings.ToLower(state))}
+	switch {
+	case len(words) > 200:
+		return f, errors.New("the filter is longer than 200 characters")
+	case !slices.Contains([]State{"", Queued, Syncing, Synced, Failed, Blacklisted}, f.State):
+		return f, fmt.Errorf("state is %.40q: want queued, syncing, synced, failed or blacklisted", state)
+	case chain != "":
+		f.Chain, err = wallet.ParseChain(chain)
+	}
+	return f, err
 }
 
 const matchesFilter = `($2 = '' OR chain = $2) AND ($3 = '' OR state = $3)
