@@ -10,8 +10,6 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/basalt-indexer/basalt/internal/sim"
 	"github.com/basalt-indexer/basalt/internal/sim/truth"
 )
@@ -60,7 +58,7 @@ func (l *lab) index(ctx context.Context, prog program, c course, from, to int64)
 		if err != nil {
 			return sample{}, err
 		}
-		if prog.lingers {
+		if prog.peer {
 			err = l.killWhenCovered(ctx, p, from, to)
 		} else {
 			err = p.wait()
@@ -69,24 +67,15 @@ func (l *lab) index(ctx context.Context, prog program, c course, from, to int64)
 	})
 }
 
-func (l *lab) killWhenCovered(ctx context.Context, p *process, from, to int64) error {
-	defer func() {
-		_ = p.cmd.Process.Kill()
-		<-p.done
-	}()
-	return l.inspect(ctx, func(conn *pgx.Conn) error {
-		return p.until("the last commit", 20*time.Millisecond, func() (covered bool, _ error) {
-			// This fails until the program has made its tables.
-			_ = conn.QueryRow(ctx, isCovered, from, to).Scan(&covered)
-			return covered, nil
-		})
-	})
-}
-
 // backfill indexes the first blocks into an empty database, and checks the result.
 func (l *lab) backfill(ctx context.Context, prog program, c course, blocks int64) (sample, error) {
 	if err := l.reset(ctx); err != nil {
 		return sample{}, err
+	}
+	if prog.peer {
+		if err := l.fillDictionaries(ctx, c.chain, blocks); err != nil {
+			return sample{}, err
+		}
 	}
 	s, err := l.index(ctx, prog, c, 1, blocks)
 	if err != nil {

@@ -20,18 +20,11 @@ type program struct {
 	name, path string
 	env        []string
 	rollup     bool // it keeps mv_relay_daily current
-	// A program that lingers is timed to its last commit, and then killed. lava-indexer
-	// goes on to fetch many heights a second time, which would flatter the ratio.
-	lingers bool
+	peer       bool // it gets the allowances in peer.go
 }
 
 func (l *lab) ours() program {
 	return program{name: "basalt", path: l.basalt, env: []string{"DATABASE_URL=" + l.url}, rollup: true}
-}
-
-// theirs is lava-indexer. It refuses a socket's folder as its host, but with none its driver reads PGHOST.
-func (l *lab) theirs(settings ...string) program {
-	return program{name: "lava-indexer", path: l.peer, env: append(settings, "PGHOST="+l.admin.Config().Host), lingers: true}
 }
 
 // job is what a program is asked to index. With no end it follows the tip.
@@ -139,9 +132,9 @@ func (p *process) tail() string {
 	return strings.TrimSpace(string(log[max(0, len(log)-2000):]))
 }
 
-// until polls a condition while the process lives, for ten minutes at most.
+// until polls a condition while the process lives, for five minutes at most.
 func (p *process) until(what string, every time.Duration, condition func() (bool, error)) error {
-	deadline := time.After(10 * time.Minute)
+	deadline := time.After(5 * time.Minute)
 	for {
 		if met, err := condition(); met || err != nil {
 			return err
