@@ -45,6 +45,7 @@ type model struct {
 	tabs          []namedTab
 	active        int
 	chosen        bool // the operator has picked a tab
+	warmed        bool // every tab has loaded once, so keys typed ahead of a switch find their rows
 
 	snapshot tab.Query[struct{}, monitor.Snapshot]
 	age      int // ticks since the last snapshot arrived
@@ -169,5 +170,11 @@ func (m *model) adopt(s monitor.Snapshot) {
 	if !m.chosen && s.Process.Wallets && !s.Process.Blocks {
 		m.active = walletsTab
 	}
-	m.tabs[m.active].Refresh()
+	warm := !m.warmed && s.State != monitor.Starting && !m.opts.BenchmarkOnly
+	m.warmed = m.warmed || warm
+	for i, t := range m.tabs {
+		if i == m.active || warm {
+			t.Refresh()
+		}
+	}
 }

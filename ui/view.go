@@ -3,6 +3,7 @@ package ui
 import (
 	"time"
 
+	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/ui/draw"
 	"github.com/basalt-indexer/basalt/ui/format"
 	"github.com/basalt-indexer/basalt/ui/keys"
@@ -105,6 +106,8 @@ func (m *model) status(w int) draw.Block {
 		return lines[:min(len(lines), 3)]
 	case m.opts.BenchmarkOnly:
 		return draw.Block{draw.Dim.S("Only the benchmark runs: nothing is indexed or stored.")}
+	case m.env.State == monitor.Paused && !m.env.Process.ReadOnly:
+		return draw.Block{draw.Cat(draw.Warn.S(m.env.Limit()+" "), widget.Key("P", "resumes"))}
 	case m.snapshot.Loaded:
 		return draw.Block{draw.Plain.S(m.env.Limit())}
 	}
@@ -125,11 +128,18 @@ func (m *model) footer(w int) draw.Line {
 	if m.prompt != nil || m.question != nil {
 		return draw.Join(gap, hints(m.scopes()[0], readOnly)...)
 	}
-	always := hints(keys.Everywhere, readOnly || m.opts.BenchmarkOnly)
-	optional, fixed := always[:len(always)-2], draw.Join(gap, always[len(always)-2:]...)
+	always := keys.Hints(keys.Everywhere, readOnly)
+	help, quit := always[0], always[1]
+	switch {
+	case m.attached():
+		quit.Text = "detach"
+	case !m.opts.BenchmarkOnly && w >= 110:
+		quit.Text += " and stop indexing"
+	}
+	fixed := draw.Join(gap, widget.Key(help.Keys, help.Text), widget.Key(quit.Keys, quit.Text))
 	own := hints(m.scopes()[0], readOnly)
 	if m.help != nil {
 		own = []draw.Line{widget.Key("esc", "close"), widget.Key("↑/↓", "scroll")}
 	}
-	return draw.Spread(draw.Leading(w-fixed.Width()-2, gap, append(own, optional...)...), fixed, w)
+	return draw.Spread(draw.Leading(w-fixed.Width()-2, gap, own...), fixed, w)
 }

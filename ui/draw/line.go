@@ -148,8 +148,9 @@ func (l Line) In(ink Ink) Line {
 func (l Line) Wrap(w int) Block {
 	var out Block
 	for w > 0 && l.Width() > w {
-		head := l.Slice(0, w+1).String()
-		end, next := w, w
+		head := ansi.Truncate(l.Slice(0, w+3).String(), w+1, "")
+		end := max(ansi.StringWidth(ansi.Truncate(head, w, "")), 1) // not within a wide character
+		next := end
 		if i := strings.LastIndexByte(head, ' '); i > 0 {
 			end = ansi.StringWidth(head[:i])
 			next = end + 1

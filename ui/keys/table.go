@@ -15,7 +15,7 @@ func command(action Action, hint, help string, keys ...string) Binding {
 
 var table = []section{
 	{Everywhere, []Binding{
-		command(Pause, "pause indexing", "Pause or resume indexing", "P"),
+		command(Pause, "", "Pause or resume indexing", "P"),
 		bind(Help, "help", "Show or hide the keys", "?"),
 		bind(Quit, "quit", "Stop indexing and quit; when attached, only detach", "q", "ctrl+c"),
 		bind(GoToTab, "", "Go to that tab", "1", "2", "3", "4", "5", "6", "7"),
@@ -41,6 +41,7 @@ var table = []section{
 		bind(Less, "zoom", "Zoom out", "-", "_"),
 		bind(Next, "hole", "Go to the next hole", "n"),
 		bind(Open, "inspect", "Inspect the heights under the cursor", "enter"),
+		command(Pause, "pause indexing", "Pause or resume indexing", "P"),
 		command(Queue, "fetch first", "Fetch the missing heights under the cursor first", "f"),
 		bind(Jump, "go to", "Go to a height (2.5M) or select a range (100-200)", "/", ":"),
 		bind(Mark, "select", "Start or drop a selection", " "),

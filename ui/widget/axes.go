@@ -12,8 +12,8 @@ type Tick struct {
 	Label draw.Line
 }
 
-// cellAt maps a place from 0 to 1 onto one of n cells or dots.
-func cellAt(at float64, n int) int {
+// CellAt maps a place from 0 to 1 onto one of n cells or dots.
+func CellAt(at float64, n int) int {
 	if !finite(at) {
 		return 0
 	}
@@ -29,7 +29,7 @@ next:
 		if size > w || size == 0 {
 			continue
 		}
-		x := min(max(cellAt(t.At, w)-size/2, 0), w-size)
+		x := min(max(CellAt(t.At, w)-size/2, 0), w-size)
 		for i := max(x-1, 0); i < min(x+size+1, w); i++ {
 			if taken[i] {
 				continue next
@@ -61,19 +61,19 @@ func roundUp(v float64) float64 {
 // charts line up and hold still.
 const gutter = 7
 
-// withAxes labels the top, middle and bottom of a picture, and rules its foot.
+// withAxes labels the side of a picture, and rules its foot.
 func withAxes(picture draw.Block, w int, value func(part float64) string, ticks []Tick) draw.Block {
 	h := len(picture)
-	out := make(draw.Block, h, h+1)
+	out, parts := make(draw.Block, h, h+1), 1
+	for parts < 4 && h > 4*parts {
+		parts *= 2
+	}
 	for y, row := range picture {
 		label, axis := "", "│"
-		switch {
-		case y == 0:
-			label, axis = value(1), "┤"
-		case y == h-1:
-			label, axis = value(0), "┤"
-		case y == h/2 && h >= 5:
-			label, axis = value(0.5), "┤"
+		for i := range parts + 1 {
+			if at := float64(i) / float64(parts); y == h-1-CellAt(at, h) {
+				label, axis = value(at), "┤"
+			}
 		}
 		out[y] = draw.Cat(draw.Dim.S(label).Right(gutter-1), draw.Rule.S(axis), row)
 	}
@@ -89,6 +89,8 @@ type Bars struct {
 	Ink    draw.Ink
 	Label  func(float64) string
 	Ticks  []Tick
+	// Solid draws blocks instead of braille, for values that stand apart.
+	Solid bool
 }
 
 // View draws the chart.
@@ -102,5 +104,9 @@ func (b Bars) View(w, h int) draw.Block {
 		top = 1
 	}
 	label := func(part float64) string { return b.Label(part * top) }
-	return withAxes(columns(values, top, w-gutter, h-1, b.Ink), w, label, b.Ticks)
+	fill := area
+	if b.Solid {
+		fill = columns
+	}
+	return withAxes(fill(values, top, w-gutter, h-1, b.Ink), w, label, b.Ticks)
 }

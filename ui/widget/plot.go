@@ -48,7 +48,7 @@ func (p Plot) View(w, h int) draw.Block {
 	for y := range grid {
 		grid[y] = make([]draw.Cell, cols)
 		for _, at := range p.Guides {
-			grid[y][cellAt(at, cols)] = draw.Cell{Glyph: '┊', Ink: draw.Rule}
+			grid[y][CellAt(at, cols)] = draw.Cell{Glyph: '┊', Ink: draw.Rule}
 		}
 	}
 	s := p.scale()
@@ -132,6 +132,6 @@ func (s scale) dot(p XY, cols, rows int) (canvas.Point, bool) {
 	if s.log {
 		p.Y = math.Log10(p.Y)
 	}
-	up := cellAt((p.Y-s.low)/(s.high-s.low), 4*rows)
-	return canvas.Point{X: cellAt(p.X, 2*cols), Y: 4*rows - 1 - up}, finite(p.Y)
+	up := CellAt((p.Y-s.low)/(s.high-s.low), 4*rows)
+	return canvas.Point{X: CellAt(p.X, 2*cols), Y: 4*rows - 1 - up}, finite(p.Y)
 }

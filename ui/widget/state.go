@@ -44,5 +44,5 @@ func Rate(history []float64, w, h int, ink draw.Ink) draw.Block {
 	if h < 5 {
 		return Spark(history, w, h, ink)
 	}
-	return Bars{history, ink, format.Short, Ago(time.Duration(PlotWidth(w)) * time.Second)}.View(w, h)
+	return Bars{Values: history, Ink: ink, Label: format.Short, Ticks: Ago(time.Duration(PlotWidth(w)) * time.Second)}.View(w, h)
 }

@@ -88,7 +88,9 @@ func (t *Tab) charts(w, h int) draw.Block {
 	legend := []draw.Line{(ink | draw.Bold).S("━ " + curve.Endpoint), caption}
 	for _, g := range ghosts {
 		x.add(&throughput, g.Curve, g.ink, perSec)
-		x.add(&latency, g.Curve, g.ink|draw.Dim, p50)
+		if w >= 130 || len(ghosts) == 1 { // more lines would crowd a small chart
+			x.add(&latency, g.Curve, g.ink|draw.Dim, p50)
+		}
 		legend = append(legend, g.ink.S("─ "+g.name))
 	}
 	left.Foot = draw.Leading(w/2-4, draw.Space(2), legend...)

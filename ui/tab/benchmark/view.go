@@ -12,7 +12,7 @@ func (t *Tab) View(w, h int) draw.Block {
 	if !t.state.Loaded {
 		return t.state.Pending(w, h)
 	}
-	lower := min(max(h*2/5, 9), 13)
+	lower := min(max(h*2/5, 9), 11)
 	side := min(max(w*3/10, 29), 40)
 	if w >= 130 {
 		return draw.Stack(t.top(w, h-lower), draw.Beside(t.planPanel(side, lower), t.levels(w-2*side, lower), t.advicePanel(side, lower)))

@@ -1,6 +1,8 @@
 package coverage
 
 import (
+	"slices"
+
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/span"
 	"github.com/basalt-indexer/basalt/ui/draw"
@@ -27,10 +29,26 @@ func (t *Tab) details(w, h int) draw.Block {
 	case h < 12:
 		return draw.Beside(t.thisRun(w/3, h), t.waits(w/3, h), t.runs(w-w/3*2, h))
 	}
+	nodes := min(max(len(t.blockNodes())+2, 6), h/2)
 	return draw.Beside(
 		draw.Stack(t.thisRun(w/3, h-6), t.waits(w/3, 6)),
 		t.stretchList(w/3, h),
-		t.runs(w-w/3*2, h))
+		draw.Stack(t.runs(w-w/3*2, h-nodes), t.nodes(w-w/3*2, nodes)))
+}
+
+func (t *Tab) blockNodes() []monitor.Endpoint {
+	return slices.DeleteFunc(slices.Clone(t.env.Endpoints), func(e monitor.Endpoint) bool { return e.Wallet })
+}
+
+func (t *Tab) nodes(w, h int) draw.Block {
+	return draw.Titled("Share of the requests").Draw(w, h, func(w, _ int) draw.Block {
+		var out draw.Block
+		for i, e := range t.blockNodes() {
+			out = append(out, draw.Cat(widget.Health(e.Health).Slice(0, 2), draw.Plain.S(e.Name).Left(w/3), draw.Space(1),
+				widget.Meter(e.Share, w-w/3-9, draw.Nth(i)), draw.Plain.S(format.Share(e.Share)).Right(6)))
+		}
+		return out
+	})
 }
 
 func (t *Tab) thisRun(w, h int) draw.Block {
@@ -46,7 +64,7 @@ func (t *Tab) thisRun(w, h int) draw.Block {
 		database = draw.Bad.S("✕ " + s.Database.Error)
 	}
 	facts := []widget.Fact{
-		{Label: "stored", Value: draw.Dots(draw.Plain.S(format.Count(run.Blocks, "block")), draw.Plain.S(format.Short(float64(run.Rows))+" rows"))},
+		{Label: "stored", Value: draw.Dots(draw.Plain.S(format.Short(float64(run.Blocks))+" blocks"), draw.Plain.S(format.Short(float64(run.Rows))+" rows"))},
 		{Label: "workers", Value: draw.Plain.F("%d of %d busy · batch %d", s.Workers.Busy, s.Workers.Count, s.Workers.BatchSize)},
 		{Label: "reading", Value: draw.Plain.S(format.Bytes(int64(s.Rates.Bytes)) + "/s")},
 		{Label: "database", Value: database},
@@ -181,9 +199,8 @@ func (t *Tab) stored(q monitor.InspectQuery) (rows, dates draw.Line) {
 
 func (t *Tab) holders(r span.Range) draw.Line {
 	var names []draw.Line
-	for _, e := range t.env.Endpoints {
+	for _, e := range t.blockNodes() {
 		switch held := (span.Range{From: e.Earliest, To: e.Latest}); {
-		case e.Wallet:
 		case held.Covers(r):
 			names = append(names, draw.Plain.S(e.Name))
 		case !held.Intersect(r).Empty():

@@ -23,7 +23,7 @@ func (t *Tab) View(w, h int) draw.Block {
 	t.cells = max(w-4, 1)
 	top := t.timelinePanel(w, h)
 	rest := h - len(top)
-	lower := min(max(rest*11/20, 7), 18)
+	lower := min(max(rest*11/20, 7), 16)
 	if t.inspecting {
 		lower = max(lower, 9)
 	}
@@ -101,15 +101,26 @@ func (t *Tab) scale(axis ruler) draw.Line {
 
 	line := draw.Space(axis.cells).Put(min(first, at), pointer)
 	ticks := []widget.Tick{{At: 0, Label: draw.Dim.S(format.Int(axis.From))}, {At: 1, Label: draw.Dim.S(format.Int(axis.To))}}
-	for i, n := 1, axis.cells/18; i < n; i++ {
-		cell := axis.cells * i / n
-		label := format.Int(axis.start(cell))
-		if axis.Len() > axis.To/4 && axis.Len() > 1e5 {
-			label = format.Short(float64(axis.start(cell)))
+	step := roundStep(axis.Len() / int64(max(axis.cells/13, 1)))
+	for height := (axis.From/step + 1) * step; height < axis.To; height += step {
+		label := format.Int(height)
+		if step >= 1000 && axis.To/step < 100 { // three digits say it all
+			label = format.Short(float64(height))
 		}
-		ticks = append(ticks, widget.Tick{At: place(cell), Label: draw.Dim.S(label)})
+		ticks = append(ticks, widget.Tick{At: place(axis.cellOf(height)), Label: draw.Dim.S(label)})
 	}
 	return overlay(widget.Ruler(axis.cells, ticks...), line, min(first, at), pointer.Width())
+}
+
+// roundStep gives the first of 1, 2, 5, 10, 20… that is at least n.
+func roundStep(n int64) int64 {
+	for unit := int64(1); ; unit *= 10 {
+		for _, step := range [...]int64{unit, 2 * unit, 5 * unit} {
+			if step >= n {
+				return step
+			}
+		}
+	}
 }
 
 // overlay puts n cells of top, from x on, over the labels. A label that it would
@@ -142,8 +153,8 @@ func (t *Tab) readout() draw.Line {
 // horizons draws, on the same axis, the heights that each of up to limit nodes holds.
 func (t *Tab) horizons(axis ruler, limit int) draw.Block {
 	var out draw.Block
-	for i, e := range t.env.Endpoints {
-		if e.Wallet || e.Latest == 0 || len(out) == limit {
+	for i, e := range t.blockNodes() {
+		if e.Latest == 0 || len(out) == limit {
 			continue
 		}
 		track, label := draw.Rule.Repeat('·', axis.cells), draw.Nth(i).F(" %s ", e.Name)

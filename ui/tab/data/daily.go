@@ -68,7 +68,7 @@ func (t *Tab) dailyPanel(box draw.Panel, w, h int) draw.Block {
 	return box.Draw(w, h, func(w, h int) draw.Block {
 		view := newDayView(len(c.cu), at, widget.PlotWidth(w))
 		chart := func(values []float64, ink draw.Ink, h int) draw.Block {
-			return widget.Bars{Values: view.spread(values), Ink: ink, Label: format.Short, Ticks: view.ticks(c, at)}.View(w, h)
+			return widget.Bars{Values: view.spread(values), Ink: ink, Label: format.Short, Ticks: view.ticks(c, at), Solid: view.each > 2}.View(w, h)
 		}
 		upper := chart(c.cu, draw.Accent, h-h/2+1)
 		return draw.Stack(upper[:max(len(upper)-1, 0)], chart(c.relays, draw.Violet, h/2))

@@ -35,7 +35,7 @@ type Tab struct {
 	focus    panel
 	enlarged bool
 	cursors  [panels]widget.Cursor
-	// The dates under the two cursors that move sideways; zero for the newest.
+	// The dates under the two cursors that move sideways; zero until they are moved.
 	day  time.Time
 	slot string
 }
@@ -115,8 +115,8 @@ func (t *Tab) View(w, h int) draw.Block {
 }
 
 func (t *Tab) everything(w, h int) draw.Block {
-	middle := max(len(t.data.Answer.Snapshotters)+6, min(len(t.data.Answer.Aggregates)+4, 11), 8)
-	bottom := (h - middle) * 2 / 5
+	middle := max(len(t.data.Answer.Snapshotters)+5, min(len(t.data.Answer.Aggregates)+4, 11), 6)
+	bottom := min((h-middle)*2/5, max(t.rows(tables), t.rows(anomalies), 4)+4)
 	top, side := h-middle-bottom, w*2/5
 	return draw.Stack(
 		draw.Beside(t.draw(daily, w-side, top), draw.Stack(t.draw(providers, side, top/2), t.draw(chains, side, top-top/2))),

@@ -42,7 +42,7 @@ func (t *Tab) usagePanel(p panel, box draw.Panel, usage []monitor.Usage, w, h in
 	box.Note = draw.Dim.S("top by CU")
 	return t.listPanel(p, box, list{
 		columns: []widget.Column{
-			{Title: "name", Width: 12, Grow: 1}, {Width: meterWidth(w), Drop: 2},
+			{Title: "name", Width: 14, Grow: 1}, {Width: meterWidth(w), Drop: 2},
 			{Title: "CU", Width: 5, Right: true}, {Title: "relays", Width: 6, Right: true, Drop: 1},
 		},
 		row: func(i int) []draw.Line {

@@ -18,13 +18,17 @@ func countSlots(s monitor.Snapshotter, state monitor.SlotState) (n int) {
 	return n
 }
 
-// selectedSlot gives the snapshotter under the cursor, and the index of its date; -1 for none.
+// selectedSlot gives the snapshotter under the cursor, and the index of its date,
+// or -1 for none. Until a date is chosen, that is the first failed one or the newest.
 func (t *Tab) selectedSlot() (monitor.Snapshotter, int) {
 	if t.rows(snapshots) == 0 {
 		return monitor.Snapshotter{}, -1
 	}
 	s := t.data.Answer.Snapshotters[t.cursors[snapshots].Index]
 	if i := slices.IndexFunc(s.Slots, func(slot monitor.Slot) bool { return slot.Date == t.slot }); i >= 0 {
+		return s, i
+	}
+	if i := slices.IndexFunc(s.Slots, func(slot monitor.Slot) bool { return slot.State == monitor.SlotFailed }); i >= 0 {
 		return s, i
 	}
 	return s, len(s.Slots) - 1
@@ -44,6 +48,7 @@ func (t *Tab) retry() {
 	case s.Slots[i].State == monitor.SlotRunning:
 		t.env.Refuse("%s for %s is being taken now.", s.Name, s.Slots[i].Date)
 	default:
+		t.slot = s.Slots[i].Date
 		t.env.Do(monitor.Command{Op: monitor.RetrySnapshot, Snapshotter: s.Name, Date: s.Slots[i].Date})
 	}
 }

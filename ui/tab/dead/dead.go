@@ -169,7 +169,7 @@ type verb struct {
 
 var (
 	retrying   = verb{monitor.RetryDead, "Retry", "They are tried again at once."}
-	dismissing = verb{monitor.DismissDead, "Dismiss", "They are no longer retried, and their heights stay holes."}
+	dismissing = verb{monitor.DismissDead, "Dismiss", "They are not retried, and their heights stay holes."}
 )
 
 func (t *Tab) onChosen(v verb) {
@@ -177,18 +177,14 @@ func (t *Tab) onChosen(v verb) {
 	if row, ok := t.rows.Selected(); ok && len(rows) == 0 {
 		rows = []monitor.DeadRow{row}
 	}
-	var chosen monitor.DeadSelection
-	var letters int64
-	for _, row := range rows {
-		chosen.Rows, letters = append(chosen.Rows, row.DeadRef), letters+row.Count
-	}
+	chosen := theRows(rows)
 	switch {
 	case len(rows) == 0: // an empty selection would mean all of them
 		t.env.Refuse("No dead letter is selected.")
 	case len(t.marked) > 0:
-		t.confirm(v, chosen, letters, " in "+format.Count(len(rows), "marked row"))
-	case letters > 1:
-		t.confirm(v, chosen, letters, " at "+subject(rows[0]))
+		t.confirm(v, chosen, " in "+format.Count(len(rows), "marked row"))
+	case chosen.letters > 1:
+		t.confirm(v, chosen, " at "+subject(rows[0]))
 	default:
 		t.send(v, chosen)
 	}
@@ -196,34 +192,34 @@ func (t *Tab) onChosen(v verb) {
 
 // onAll counts afresh before it asks: the filter may be newer than the table.
 func (t *Tab) onAll(v verb) {
-	all, which := monitor.DeadSelection{Filter: t.filter}, ""
+	filter, which := t.filter, ""
 	if t.filter != "" {
 		which = fmt.Sprintf(" matching %q", t.filter)
 	}
 	t.env.Go(func(ctx context.Context, m monitor.Monitor) func() {
-		page, err := m.DeadLetters(ctx, monitor.DeadQuery{DeadSelection: all, Limit: 1})
+		all, err := matching(ctx, m, filter)
 		return func() {
 			switch {
 			case err != nil:
 				t.env.Refuse("Could not count the dead letters: %v.", err)
-			case page.Letters == 0:
+			case all.letters == 0:
 				t.env.Refuse("There are no dead letters%s.", which)
 			default:
-				t.confirm(v, all, page.Letters, which)
+				t.confirm(v, all, which)
 			}
 		}
 	})
 }
 
-func (t *Tab) confirm(v verb, chosen monitor.DeadSelection, letters int64, which string) {
-	t.env.Confirm(v.name+" "+format.Count(letters, "dead letter")+which+"?", v.effect, func() { t.send(v, chosen) })
+func (t *Tab) confirm(v verb, chosen choice, which string) {
+	t.env.Confirm(v.name+" "+format.Count(chosen.letters, "dead letter")+which+"?", v.effect, func() { t.send(v, chosen) })
 }
 
-func (t *Tab) send(v verb, chosen monitor.DeadSelection) {
+func (t *Tab) send(v verb, chosen choice) {
 	since := t.env.Now()
-	t.env.Do(monitor.Command{Op: v.op, Dead: chosen}, func(result monitor.Result) {
+	t.env.Do(monitor.Command{Op: v.op, Dead: chosen.DeadSelection}, func(result monitor.Result) {
 		if t.marked, t.retry = nil, nil; v == retrying && result.Count > 0 {
-			t.retry = newRetry(chosen, result.Count, since)
+			t.retry = &retry{choice: chosen, since: since}
 		}
 	})
 }

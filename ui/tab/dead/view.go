@@ -1,6 +1,8 @@
 package dead
 
 import (
+	"cmp"
+
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/ui/draw"
 	"github.com/basalt-indexer/basalt/ui/format"
@@ -23,11 +25,39 @@ func (t *Tab) View(w, h int) draw.Block {
 	if t.rows.Total == 0 {
 		return draw.Stack(top, t.list(w, h))
 	}
-	lower := min(max(h*2/5, 7), 16)
-	if w < 110 {
-		return draw.Stack(top, t.list(w, h-lower), t.detail(w, lower))
+	lower := min(max(h*2/5, 7), 12)
+	detail := t.detail(w, lower)
+	if w >= 110 {
+		detail = draw.Beside(t.detail(w-w/3, lower), t.causes(w/3, lower))
 	}
-	return draw.Stack(top, t.list(w, h-lower), draw.Beside(t.detail(w-w/3, lower), t.causes(w/3, lower)))
+	spare := min(h-lower-max(t.rows.Total+4, 10), 14)
+	if spare < 7 || t.env.Chain.Tip == 0 {
+		spare = 0
+	}
+	return draw.Stack(top, t.list(w, h-lower-spare), detail, t.alongTheChain(w, spare))
+}
+
+// alongTheChain shows where dead heights cluster. It is drawn only in rows that
+// the list leaves spare, so every row is loaded.
+func (t *Tab) alongTheChain(w, h int) draw.Block {
+	return draw.Titled("Along the chain").Draw(w, h, func(w, h int) draw.Block {
+		first, last := max(t.env.Chain.Start, 1), cmp.Or(t.env.Chain.End, t.env.Chain.Tip)
+		place := func(height int64) float64 { return float64(height-first) / float64(max(last-first, 1)) }
+		counts := make([]float64, max(widget.PlotWidth(w), 1))
+		for _, row := range t.page.Answer.Rows {
+			if row.JobID == 0 {
+				counts[widget.CellAt(place(row.Heights.From), len(counts))] += float64(row.Count)
+			}
+		}
+		var ticks []widget.Tick
+		if row, ok := t.rows.Selected(); ok && row.JobID == 0 {
+			ticks = append(ticks, widget.Tick{At: place(row.Heights.From), Label: (draw.Accent | draw.Bold).S("▴")})
+		}
+		for _, height := range []int64{first, last, (first + last) / 2} {
+			ticks = append(ticks, widget.Tick{At: place(height), Label: draw.Dim.S(format.Int(height))})
+		}
+		return widget.Bars{Values: counts, Ink: draw.Bad, Label: format.Short, Ticks: ticks, Solid: true}.View(w, h)
+	})
 }
 
 func (t *Tab) list(w, h int) draw.Block {

@@ -25,10 +25,7 @@ func (t *Tab) View(w, h int) draw.Block {
 	from, to := t.cursor.Window(len(t.list), max(room/shortestCard, 1))
 	out := draw.Block{t.workers(w, to-from < len(t.list))}
 	for i := from; i < to; i++ {
-		height := room / (to - from)
-		if height > shortestCard+2 {
-			height = min(draw.Share(room, to-from, i-from), tallestCard)
-		}
+		height := min(draw.Share(room, to-from, to-1-i), tallestCard)
 		out = append(out, t.card(t.list[i], i == t.cursor.Index, w, height)...)
 	}
 	return out
@@ -106,18 +103,44 @@ func (t *Tab) card(e monitor.Endpoint, selected bool, w, h int) draw.Block {
 		}
 	}
 	return panel.Draw(w, h, func(w, h int) draw.Block {
-		const gap = 2
+		const gap, factsWidth = 2, 40
+		var facts draw.Block
+		if w >= 140 && h >= 4 {
+			facts, w = cardFacts(e, factsWidth-gap).Fit(factsWidth, h), w-factsWidth
+		}
 		spark := func(i int, label, value string, history []float64, ink draw.Ink) draw.Block {
 			w := draw.Share(w+gap, 4, i) - gap
-			caption := draw.Spread(draw.Dim.S(label), (ink | draw.Bold).S(value), w)
+			caption := draw.Cat(draw.Dim.S(label+" "), (ink | draw.Bold).S(value))
+			if peak := widget.Peak(widget.Tail(history, w)); peak > 0 && w >= 26 {
+				caption = draw.Spread(caption, draw.Dim.S("peak "+format.Short(peak)), w)
+			}
 			return draw.Stack(draw.Block{caption}, widget.Spark(history, w, h-1, ink)).Fit(w, h)
 		}
-		return draw.Beside(
+		return draw.Beside(facts,
 			spark(0, "req/s", format.Rate(e.Load.PerSec), trend.PerSec, draw.Accent), draw.Gap(gap),
 			spark(1, "p50", format.Millis(e.Load.P50), trend.P50, draw.Good), draw.Gap(gap),
 			spark(2, "p99", format.Millis(e.Load.P99), trend.P99, draw.Warn), draw.Gap(gap),
 			spark(3, "in flight", inFlight(e), trend.InFlight, draw.Violet))
 	})
+}
+
+// cardFacts fills the side of a card on a wide screen.
+func cardFacts(e monitor.Endpoint, w int) draw.Block {
+	facts := []widget.Fact{
+		{Label: "share", Value: widget.Meter(e.Share, w-12, draw.Accent)},
+		{Label: "requests", Value: draw.Plain.S(format.Int(e.Requests))},
+		{Label: "errors", Value: draw.Plain.F("%s (%s)", format.Int(e.Errors), format.Share(float64(e.Errors)/float64(max(e.Requests, 1))))},
+		{Label: "p95", Value: draw.Plain.S(format.Millis(e.Load.P95))},
+	}
+	if !e.Wallet {
+		facts = append(facts,
+			widget.Fact{Label: "earliest", Value: draw.Plain.S(format.Minute(e.EarliestTime))},
+			widget.Fact{Label: "latest", Value: draw.Plain.S(format.Minute(e.LatestTime))})
+	}
+	if e.BatchCap > 0 {
+		facts = append(facts, widget.Fact{Label: "batch cap", Value: draw.Plain.S(format.Count(e.BatchCap, "call"))})
+	}
+	return widget.Facts(w, facts...)
 }
 
 func inFlight(e monitor.Endpoint) string {

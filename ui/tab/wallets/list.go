@@ -17,7 +17,7 @@ func (t *Tab) View(w, h int) draw.Block {
 	if t.open = t.open && selected; t.open {
 		return t.ledgerView(wallet, w, h)
 	}
-	top := min(max(h/5, 5), 8)
+	top := min(max(len(t.env.Wallets.Queues)+3, 5), max(h/5, 5))
 	summary := draw.Beside(t.queues(w/2, top), t.rate(w-w/2, top))
 	if t.preview = w >= 140 && h >= 28; t.preview && selected {
 		return draw.Stack(summary, draw.Beside(t.list(w/2, h-top), t.ledgerView(wallet, w-w/2, h-top)))
@@ -86,15 +86,15 @@ func (t *Tab) list(w, h int) draw.Block {
 }
 
 func (t *Tab) table(w int) widget.Table {
-	address := 13
+	address := 12
 	if w >= 124 {
 		address = 44
 	}
 	return widget.Table{
 		Columns: []widget.Column{
-			{Title: "wallet", Width: address}, {Title: "label", Width: 10, Grow: 2, Drop: 2}, {Title: "chain", Width: 9, Grow: 1}, {Title: "state", Width: 13},
+			{Title: "wallet", Width: address}, {Title: "label", Width: 10, Grow: 1, Drop: 2}, {Title: "chain", Width: 9}, {Title: "state", Width: 13, Grow: 1},
 			{Title: "checkpoint", Width: 11, Right: true, Drop: 5}, {Title: "synced", Width: 10, Right: true, Drop: 1},
-			{Title: "actions", Width: 7, Right: true, Drop: 3}, {Title: "realised", Width: 14, Right: true},
+			{Title: "actions", Width: 7, Right: true, Drop: 3}, {Title: "realised", Width: 12, Right: true},
 		},
 		Total:  t.rows.Total,
 		Cursor: &t.rows.Cursor,
