@@ -9,6 +9,9 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/pipeline"
 )
 
 // Exit codes.
@@ -36,7 +39,7 @@ func main() {
 	if err == nil || errors.Is(err, flag.ErrHelp) {
 		return
 	}
-	fmt.Fprintln(os.Stderr, "basalt:", err)
+	fmt.Fprintln(os.Stderr, "basalt:", secrets.Redact(err.Error()))
 	os.Exit(exitCode(err))
 }
 
@@ -57,8 +60,13 @@ func dispatch(args []string) error {
 
 func exitCode(err error) int {
 	var exit exitError
-	if errors.As(err, &exit) {
+	switch {
+	case errors.As(err, &exit):
 		return exit.code
+	case errors.As(err, new(*config.Error)):
+		return exitUsage
+	case errors.As(err, new(*pipeline.HolesError)):
+		return exitHoles
 	}
 	return exitFailed
 }

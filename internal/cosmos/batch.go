@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/span"
@@ -28,6 +29,8 @@ var ErrBatchTooBig = errors.New("the heights are too large to fetch together")
 type Batch struct {
 	Blocks []Block
 	From   *fleet.Endpoint
+	// Decoding is the time spent on the replies, less the waits for their bytes.
+	Decoding time.Duration
 
 	heights span.Range
 	attrs   []byte

@@ -43,6 +43,13 @@ func (n NodeInfo) Serves(filter Filter) bool {
 	return !filter.BlockEvents || n.Endpoint.Kind() != KindREST
 }
 
+// Usable reports whether the node counts as a holder of its heights. One that is away does;
+// one that serves another chain, or keeps no results, does not.
+func (n NodeInfo) Usable() bool {
+	_, _, cause := n.Endpoint.State()
+	return n.ChainID != "" && (cause == nil || cause.Class != fleet.WrongChain && cause.Class != fleet.Unusable)
+}
+
 type node struct {
 	*fleet.Endpoint
 	encoding Encoding

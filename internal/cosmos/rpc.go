@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/jsonscan"
@@ -22,8 +24,10 @@ type fetch struct {
 func (f *fetch) send(ctx context.Context, req fleet.Request, read func(*decoder)) error {
 	req.Explain = Explain
 	return f.node.Send(ctx, req, func(reply *fleet.Reply) error {
+		body, began := &timedReader{source: reply.Body}, time.Now()
+		defer func() { f.batch.Decoding += time.Since(began) - body.waited }()
 		d := decoder{
-			Scanner: jsonscan.New(reply.Body), filter: f.filter, batch: f.batch,
+			Scanner: jsonscan.New(body), filter: f.filter, batch: f.batch,
 			charge:   func(bytes int) error { return f.batch.charge(ctx, bytes) },
 			encoding: f.node.encoding, version: f.node.info().Version,
 		}
@@ -38,6 +42,18 @@ func (f *fetch) send(ctx context.Context, req fleet.Request, read func(*decoder)
 		}
 		return d.Err()
 	})
+}
+
+type timedReader struct {
+	source io.Reader
+	waited time.Duration
+}
+
+func (r *timedReader) Read(p []byte) (int, error) {
+	began := time.Now()
+	n, err := r.source.Read(p)
+	r.waited += time.Since(began)
+	return n, err
 }
 
 // call runs a method once for each range, in as few requests as the node takes, and runs read

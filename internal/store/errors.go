@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -17,7 +18,7 @@ func IsDataFault(err error) bool {
 // IsContention reports whether err may come from another transaction at work on the same
 // rows, so that the same write can succeed a moment later.
 func IsContention(err error) bool {
-	return errors.Is(err, ErrOverlap) || hasCode(err, "40", "23505")
+	return errors.Is(err, ErrOverlap) || errors.Is(err, ErrStaleDict) || hasCode(err, "40", "23505")
 }
 
 // ErrOverlap means that another transaction changed the coverage of the heights being written.
@@ -34,4 +35,22 @@ func hasCode(err error, prefixes ...string) bool {
 		}
 	}
 	return false
+}
+
+// Refusal is an error that waiting cannot mend: the operator must act. Its text says how.
+type Refusal struct{ error }
+
+func (r Refusal) Unwrap() error { return r.error }
+
+// Refusef returns a Refusal.
+func Refusef(format string, args ...any) error { return Refusal{fmt.Errorf(format, args...)} }
+
+// IsOutage reports whether err comes from a server that is away, starting, stopping, read-only
+// or short of resources, rather than from what was asked of it.
+func IsOutage(err error) bool {
+	var server *pgconn.PgError
+	if errors.As(err, &server) {
+		return hasCode(err, "08", "25", "40", "53", "55P03", "57", "58")
+	}
+	return !errors.As(err, new(Refusal))
 }

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/basalt-indexer/basalt/internal/app"
+	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/logs"
+	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/text"
+)
+
+// configFlags are the flags that say where the settings come from.
+type configFlags struct{ config.Options }
+
+// addConfigFlags adds -config and -data-dir, which every command takes.
+func addConfigFlags(flags flagSet) *configFlags {
+	c := &configFlags{}
+	flags.StringVar(&c.Path, "config", config.DefaultPath, "the config `file`")
+	flags.StringVar(&c.DataDir, "data-dir", "", "the `folder` of the private database, the log and the control socket")
+	return c
+}
+
+// withRPC adds -rpc, for commands that read a chain.
+func (c *configFlags) withRPC(flags flagSet) *configFlags {
+	// Never fails, since the flag package would repeat the value and its keys.
+	flags.Func("rpc", "a node's RPC `URL`, in place of the configured endpoints; repeat it for several", func(url string) error {
+		c.RPC = append(c.RPC, url)
+		return nil
+	})
+	return c
+}
+
+// heightFlag adds a flag for a height, which may be written with separators: 4,912,340.
+func heightFlag(flags flagSet, name, usage string, into *int64) {
+	flags.Func(name, usage, func(value string) error {
+		height, err := strconv.ParseInt(strings.NewReplacer(",", "", "_", "").Replace(value), 10, 64)
+		if err != nil || height < 0 || height > span.MaxHeight {
+			return fmt.Errorf("want a height from 1 to %d", span.MaxHeight)
+		}
+		*into = height
+		return nil
+	})
+}
+
+// secrets are removed from the error that main prints.
+var secrets = logs.NewRedactor(nil)
+
+// load returns the settings, after printing any warnings about them.
+func (c *configFlags) load() (*config.Config, error) {
+	cfg, warnings, err := c.read()
+	printWarnings(warnings)
+	return cfg, err
+}
+
+func (c *configFlags) read() (*config.Config, []string, error) {
+	config.LimitMemory()
+	cfg, warnings, err := config.Load(c.Options)
+	if err != nil {
+		return nil, warnings, err
+	}
+	secrets = logs.NewRedactor(cfg.Secrets())
+	_, unknown := app.SelectHandlers(cfg)
+	return cfg, append(warnings, unknown...), nil
+}
+
+func printWarnings(warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "basalt: warning:", text.Clean(warning))
+	}
+}
+
+// newLog starts the log of a process that keeps running. The caller closes it.
+func newLog(cfg *config.Config) (*logs.Log, error) {
+	var level slog.Level
+	if err := level.UnmarshalText([]byte(cfg.Log.Level)); err != nil {
+		return nil, err
+	}
+	log := logs.New(logs.Options{Format: cfg.Log.Format, Level: level, Output: os.Stderr, Secrets: cfg.Secrets()})
+	if cfg.Log.File != "" {
+		if err := log.ToFile(cfg.Log.File); err != nil {
+			log.Close()
+			return nil, usagef("log.file: %w", err)
+		}
+	}
+	return log, nil
+}
+
+// newCommandLog starts the log of a short command: warnings alone, as text. The caller closes it.
+func newCommandLog(cfg *config.Config) *logs.Log {
+	return logs.New(logs.Options{Format: "text", Level: slog.LevelWarn, Output: os.Stderr, Secrets: cfg.Secrets()})
+}
+
+// withDatabase loads the settings and runs a short command on the database in use.
+func (c *configFlags) withDatabase(ctx context.Context, run func(*config.Config, *app.Database, *slog.Logger) error) error {
+	cfg, err := c.load()
+	if err != nil {
+		return err
+	}
+	log := newCommandLog(cfg)
+	defer log.Close()
+	db, err := app.OpenDatabase(ctx, cfg, log.Logger)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return run(cfg, db, log.Logger)
+}

@@ -1,0 +1,76 @@
+package relaypayment
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/basalt-indexer/basalt/internal/events"
+	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/store"
+)
+
+// dayLocks is how many locks the days share, which bounds those that one transaction takes.
+const dayLocks = 64
+
+// UpdateRollup implements events.Rollup. New rows are added to their groups. When rows were
+// replaced, their days are summed afresh: subtracting floats would leave a residue, and
+// a recount also mends a rollup whose rows were edited by hand.
+func (*Handler) UpdateRollup(ctx context.Context, db *store.DB, tx pgx.Tx, change events.Change) error {
+	if change.Removed != "" {
+		return recount(ctx, db, tx, change)
+	}
+	totals := sumRows(change.Added)
+	if len(totals) == 0 {
+		return nil
+	}
+	batch := &pgx.Batch{}
+	queueDayLocks(batch, db, column(totals, func(t *total) int32 { return t.day }))
+	batch.Queue(addTotals(unnestTotals), columns(totals)...)
+	return tx.SendBatch(ctx, batch).Close()
+}
+
+// queueDayLocks keeps other transactions off the days' groups. The order prevents deadlock.
+func queueDayLocks(batch *pgx.Batch, db *store.DB, days []int32) {
+	var locks []int32
+	for _, day := range days {
+		if lock := day & (dayLocks - 1); !slices.Contains(locks, lock) {
+			locks = append(locks, lock)
+		}
+	}
+	slices.Sort(locks)
+	batch.Queue("SELECT pg_advisory_xact_lock($1, lock) FROM unnest($2::int[]) AS lock", db.LockKey("relay days"), locks)
+}
+
+func recount(ctx context.Context, db *store.DB, tx pgx.Tx, change events.Change) error {
+	froms, tos := change.Heights.Bounds()
+	hull := change.Heights.Hull()
+	rows, _ := tx.Query(ctx, `
+		SELECT day - date '1970-01-01' FROM (
+			SELECT `+rowDay+` AS day FROM `+store.InHeights("relay_payments")+`
+			UNION SELECT `+rowDay+` FROM `+change.Removed+`
+			UNION SELECT date FROM relay_daily_totals, unnest($1::bigint[], $2::bigint[]) AS wanted (first, last)
+				WHERE last_height >= $3 AND first_height <= $4 AND last_height >= first AND first_height <= last
+		) days`, froms, tos, hull.From, hull.To)
+	days, err := pgx.CollectRows(rows, pgx.RowTo[int32])
+	if err != nil || len(days) == 0 {
+		return err
+	}
+	batch := &pgx.Batch{}
+	queueDayLocks(batch, db, days)
+	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
+		return err
+	}
+	// The groups know between which heights their rows lie, so no index on time is needed.
+	const dates = "(SELECT date '1970-01-01' + day FROM unnest($1::int[]) AS day)"
+	rows, _ = tx.Query(ctx, `WITH old AS (DELETE FROM relay_daily_totals WHERE date IN `+dates+` RETURNING date, first_height, last_height)
+		SELECT min(first_height), max(last_height) FROM old GROUP BY date`, days)
+	spans, err := pgx.CollectRows(rows, pgx.RowToStructByPos[span.Range])
+	if err != nil {
+		return err
+	}
+	froms, tos = change.Heights.Union(span.NewSet(spans...)).Bounds()
+	_, err = tx.Exec(ctx, addTotals(sumOfRows(store.InHeights("relay_payments")+" WHERE "+rowDay+" - date '1970-01-01' = ANY($3)")), froms, tos, days)
+	return err
+}

@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const (
+	// MaxName is the most bytes in a dictionary's entry; its index holds little more.
+	MaxName = 2000
+	// cachedNames bounds a dictionary's memory. Past it the cache starts over.
+	cachedNames = 100_000
+)
+
+// ErrStaleDict means that the database lacks an entry that it had given an id to, as after a
+// restore or a failover. The cache has been emptied, so resolve the names again.
+var ErrStaleDict = errors.New("a dictionary has changed in the database")
+
+// Dict gives small ids to repeated text, in a table (id, column). It is safe for concurrent use.
+type Dict struct {
+	table, column string // quoted
+
+	mu         sync.Mutex
+	ids        map[string]int32
+	newestID   int32
+	newestName string
+}
+
+// NewDict returns the dictionary kept in a table's column.
+func NewDict(table, column string) *Dict {
+	return &Dict{table: pgx.Identifier{table}.Sanitize(), column: pgx.Identifier{column}.Sanitize(), ids: map[string]int32{}}
+}
+
+// Providers returns the dictionary of provider addresses.
+func Providers() *Dict { return NewDict("providers", "addr") }
+
+// Chains returns the dictionary of spec ids.
+func Chains() *Dict { return NewDict("chains", "name") }
+
+// IDs returns the id of each name, adding those that are new. New entries are committed to disk
+// on a connection of their own before any row can refer to them, so call it outside a transaction.
+func (d *Dict) IDs(ctx context.Context, db *DB, names []string) ([]int32, error) {
+	ids := make([]int32, len(names))
+	var unknown []string
+	d.mu.Lock()
+	for i, name := range names {
+		if ids[i] = d.ids[name]; ids[i] == 0 {
+			unknown = append(unknown, name)
+		}
+	}
+	d.mu.Unlock()
+	if len(unknown) == 0 {
+		return ids, nil
+	}
+	found, err := d.add(ctx, db, unknown)
+	if err != nil {
+		return nil, fmt.Errorf("add names to %s: %w", d.table, err)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if len(d.ids) > cachedNames {
+		clear(d.ids)
+	}
+	for i, name := range names {
+		if ids[i] != 0 {
+			continue
+		}
+		id, ok := found[name]
+		if !ok {
+			return nil, ErrStaleDict
+		}
+		if ids[i], d.ids[name] = id, id; id > d.newestID {
+			d.newestID, d.newestName = id, name
+		}
+	}
+	return ids, nil
+}
+
+func (d *Dict) add(ctx context.Context, db *DB, names []string) (map[string]int32, error) {
+	slices.Sort(names) // the same order in every process, so that inserts cannot deadlock
+	found := make(map[string]int32, len(names))
+	return found, db.Durably(ctx, func(tx pgx.Tx) error {
+		// The check spares the sequence, which a conflict would advance.
+		_, err := tx.Exec(ctx, fmt.Sprintf(`INSERT INTO %[1]s (%[2]s) SELECT wanted FROM unnest($1::text[]) AS wanted
+			WHERE NOT EXISTS (SELECT FROM %[1]s WHERE %[2]s = wanted) ON CONFLICT DO NOTHING`, d.table, d.column), slices.Compact(names))
+		if err != nil {
+			return err
+		}
+		rows, _ := tx.Query(ctx, fmt.Sprintf("SELECT id, %[2]s FROM %[1]s WHERE %[2]s = ANY($1)", d.table, d.column), names)
+		var (
+			id   int32
+			name string
+		)
+		_, err = pgx.ForEachRow(rows, []any{&id, &name}, func() error { found[name] = id; return nil })
+		return err
+	})
+}
+
+// QueueCheck adds to a batch a check that the newest cached entry still stands, which fails with
+// ErrStaleDict. It does for one lookup a transaction what a foreign key does for one a row.
+func (d *Dict) QueueCheck(batch *pgx.Batch) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.newestID == 0 {
+		return
+	}
+	batch.Queue(fmt.Sprintf("SELECT EXISTS (SELECT FROM %s WHERE id = $1 AND %s = $2)", d.table, d.column), d.newestID, d.newestName).
+		QueryRow(func(row pgx.Row) error {
+			var stands bool
+			if err := row.Scan(&stands); err != nil || stands {
+				return err
+			}
+			d.mu.Lock()
+			defer d.mu.Unlock()
+			clear(d.ids)
+			d.newestID = 0
+			return ErrStaleDict
+		})
+}
