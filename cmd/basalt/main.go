@@ -70,3 +70,6 @@ func exitCode(err error) int {
 	}
 	return exitFailed
 }
+
+// version is stamped by the linker.
+var version = "dev"
