@@ -96,29 +96,3 @@ func (e *Edit) book(ctx context.Context, entries []ledger.Entry, former map[stri
 	}
 	return e.publish(ctx, Event{Signals: changes})
 }
-
-// Rebuild derives the wallet again from its actions alone, whatever state the derived rows are in,
-// and returns the number of its actions. Readers see the old rows until the commit.
-func (e *Edit) Rebuild(ctx context.Context) (actions int64, err error) {
-	e.rebuilding = true
-	err = e.Tx.QueryRow(ctx, `
-		WITH own AS MATERIALIZED (SELECT id, tx_hash FROM signals.actions WHERE wallet = $1 AND chain = $2),
-			counts AS (SELECT count(*) AS actions, count(DISTINCT tx_hash) AS txs FROM own),
-			lots AS (DELETE FROM signals.token_lots WHERE action_id = ANY(ARRAY(SELECT id FROM own))),
-			counted AS (
-				UPDATE signals.wallets SET action_count = actions, tx_count = txs FROM counts
-				WHERE wallet = $1 AND chain = $2 AND (action_count, tx_count) <> (actions, txs))
-		SELECT actions FROM counts`, e.Key.Wallet, e.Key.Chain).Scan(&actions)
-	if err != nil {
-		return 0, err
-	}
-	return actions, e.derive(ctx, math.MinInt64)
-}
-
-// Holders lists every wallet that has actions or derived rows, tracked or not.
-func (r Reader) Holders(ctx context.Context) ([]Key, error) {
-	return CollectKeys(r.db.Query(ctx, `
-		SELECT DISTINCT wallet, chain FROM signals.actions UNION SELECT DISTINCT wallet, chain FROM signals.token_lots
-		UNION SELECT DISTINCT wallet, chain FROM signals.signals UNION SELECT DISTINCT wallet, chain FROM signals.performance
-		ORDER BY 1, 2`))
-}

@@ -4,7 +4,6 @@ package sync
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"slices"
 	"sync/atomic"
@@ -43,18 +42,13 @@ type Syncer struct {
 	stored atomic.Int64
 }
 
-// NewSyncer fails if a chain is accepted that no provider serves.
-func NewSyncer(admin *Admin, source Source, prices *pricing.Cache, cfg *config.Wallets, log *slog.Logger) (*Syncer, error) {
+// NewSyncer syncs the accepted chains or, if the configuration names none, all that source serves.
+func NewSyncer(admin *Admin, source Source, prices *pricing.Cache, cfg *config.Wallets, log *slog.Logger) *Syncer {
 	s := &Syncer{Admin: admin, source: source, prices: prices, cfg: cfg, log: log, chains: source.Chains()}
-	for _, chain := range cfg.AcceptedChains {
-		if !slices.Contains(s.chains, chain) {
-			return nil, fmt.Errorf("wallets.accepted_chains has %s, which none of wallets.providers serves", chain)
-		}
-	}
 	if len(cfg.AcceptedChains) > 0 {
-		s.chains = cfg.AcceptedChains
+		s.chains = slices.Compact(slices.Sorted(slices.Values(cfg.AcceptedChains)))
 	}
-	return s, nil
+	return s
 }
 
 // Chains lists the chains that this process syncs.

@@ -1,0 +1,146 @@
+package wallettest
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/cockroachdb/apd/v3"
+
+	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/wallet"
+	"github.com/basalt-indexer/basalt/internal/wallet/price"
+	"github.com/basalt-indexer/basalt/internal/wallet/provider"
+	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+)
+
+// Tip is the head of a new [Chain]. Blocks are a day apart and this one is from today, so the first
+// window of 60 days starts at about block 940.
+const Tip = 1000
+
+var today = time.Now().UTC().Truncate(24 * time.Hour)
+
+// TimeOf is the time of a block.
+func TimeOf(block int64) time.Time { return today.AddDate(0, 0, int(block-Tip)) }
+
+// Address is the nth EVM address, for a wallet or a token.
+func Address(n int) string { return fmt.Sprintf("0x%040x", n) }
+
+// Wallet is the nth wallet on Ethereum.
+func Wallet(n int) signals.Key {
+	return signals.Key{Wallet: Address(0xa000 + n), Chain: wallet.Ethereum}
+}
+
+// Move is an action of a token without decimals, in a transaction that tx names.
+func Move(key signals.Key, block int64, tx, token string, amount int64) wallet.Action {
+	return wallet.Action{
+		ID: wallet.ActionID(key.Chain, tx, key.Wallet, token, wallet.Move), Chain: key.Chain, Wallet: key.Wallet,
+		TxHash: tx, Block: block, Time: TimeOf(block), Token: token, Kind: wallet.Move, Amount: big.NewInt(amount),
+	}
+}
+
+// Chain is a provider and a price source that a test scripts. Change it through [Chain.Edit].
+type Chain struct {
+	mu sync.Mutex
+
+	Tip     int64
+	Actions []wallet.Action
+	Quality wallet.Quality
+	// Price gives a token's dollars, or 0 if it has none. By default it is the block's number.
+	Price func(token string, block int64) int64
+	// Before is called, unlocked, ahead of each History, which fails with its error.
+	Before func(provider.Query) error
+	// Queries lists every History so far, and Priced counts the prices asked for.
+	Queries []provider.Query
+	Priced  int
+}
+
+// Edit changes or reads the chain under its lock.
+func (c *Chain) Edit(change func(*Chain)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(c)
+}
+
+// Append adds actions, and moves the head up to the latest.
+func (c *Chain) Append(actions ...wallet.Action) {
+	c.Edit(func(c *Chain) {
+		for _, a := range actions {
+			c.Actions, c.Tip = append(c.Actions, a), max(c.Tip, a.Block)
+		}
+	})
+}
+
+// Chains are Ethereum and Solana, which share the blocks.
+func (c *Chain) Chains() []wallet.Chain { return []wallet.Chain{wallet.Ethereum, wallet.Solana} }
+
+// Head is Tip.
+func (c *Chain) Head(context.Context, wallet.Chain) (head int64, _ error) {
+	c.Edit(func(c *Chain) { head = c.Tip })
+	return head, nil
+}
+
+// BlockAt is the block of t's day.
+func (c *Chain) BlockAt(_ context.Context, _ wallet.Chain, t time.Time) (int64, error) {
+	return max(blockOf(t), 0), nil
+}
+
+func blockOf(t time.Time) int64 {
+	return Tip + int64(t.Truncate(24*time.Hour).Sub(today)/(24*time.Hour))
+}
+
+// Count is not supported, as with several real providers.
+func (c *Chain) Count(context.Context, wallet.Chain, string, int64) (int64, error) {
+	return 0, provider.ErrUnsupported
+}
+
+// History gives whole blocks up to the limit.
+func (c *Chain) History(_ context.Context, q provider.Query) (page provider.Page, _ error) {
+	var before func(provider.Query) error
+	c.Edit(func(c *Chain) { before, c.Queries = c.Before, append(c.Queries, q) })
+	if before != nil {
+		if err := before(q); err != nil {
+			return page, err
+		}
+	}
+	c.Edit(func(c *Chain) {
+		page = provider.Page{Covered: q.Range, Quality: c.Quality, Source: "script"}
+		for _, a := range c.Actions {
+			if a.Wallet == q.Wallet && a.Chain == q.Chain && q.Range.Contains(a.Block) {
+				page.Actions = append(page.Actions, a)
+			}
+		}
+	})
+	if slices.SortFunc(page.Actions, wallet.Compare); len(page.Actions) > q.Limit {
+		page.Covered = span.Range{From: q.Range.From, To: max(page.Actions[q.Limit].Block-1, page.Actions[0].Block)}
+		page.Actions = slices.DeleteFunc(page.Actions, func(a wallet.Action) bool { return a.Block > page.Covered.To })
+	}
+	return page, nil
+}
+
+// Prices answers from Price.
+func (c *Chain) Prices(_ context.Context, keys []price.Key) (map[price.Key]*apd.Decimal, error) {
+	found := map[price.Key]*apd.Decimal{}
+	c.Edit(func(c *Chain) {
+		c.Priced += len(keys)
+		for _, key := range keys {
+			found[key] = apd.New(c.Price(key.Token, blockOf(key.Time)), 0)
+		}
+	})
+	return found, nil
+}
+
+// Balances sums a wallet's actions over the whole chain.
+func (c *Chain) Balances(_ context.Context, chain wallet.Chain, address string, _ []string) (balances []wallet.Balance, _ error) {
+	c.Edit(func(c *Chain) {
+		for _, a := range c.Actions {
+			if a.Wallet == address {
+				balances = append(balances, wallet.Balance{Asset: wallet.Asset{Token: a.Token}, Amount: a.Amount})
+			}
+		}
+	})
+	return chain.Network().Fold(balances), nil
+}
