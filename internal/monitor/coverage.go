@@ -19,6 +19,15 @@ type Coverage struct {
 	Unreachable span.Set   `json:"unreachable"` // beyond every node's horizon
 }
 
+// Disjoint returns the coverage with each height of the window in one set at most.
+func (c Coverage) Disjoint() Coverage {
+	rest := span.NewSet(c.Window)
+	for _, set := range []*span.Set{&c.Indexed, &c.InFlight, &c.Dead, &c.Dismissed, &c.Unreachable} {
+		*set, rest = rest.Intersect(*set), rest.Subtract(*set)
+	}
+	return c
+}
+
 // InspectQuery names a range of one handler.
 type InspectQuery struct {
 	Handler string     `json:"handler"`

@@ -68,6 +68,10 @@ type Chain struct {
 	TipTime     time.Time `json:"tip_time,omitzero"`
 	// Lag is how many blocks the highest stored height is behind the end of the window.
 	Lag int64 `json:"lag"`
+	// TipMovedAt is when the tip was last seen to rise. AdvancedAt is when Lag was
+	// last 0, or the highest stored height last rose.
+	TipMovedAt time.Time `json:"tip_moved_at,omitzero"`
+	AdvancedAt time.Time `json:"advanced_at,omitzero"`
 	// Start and End are the heights asked for. End is 0 when following the tip.
 	Start int64 `json:"start"`
 	End   int64 `json:"end"`
@@ -88,6 +92,12 @@ type Handler struct {
 	// DataFrom and DataTo date the lowest and the highest stored rows.
 	DataFrom time.Time `json:"data_from,omitzero"`
 	DataTo   time.Time `json:"data_to,omitzero"`
+	// Tables are the handler's table and its dictionaries.
+	Tables []Table `json:"tables,omitempty"`
+	// Letters counts its dead letters, inside the window or not, and MostAttempts
+	// is the most that any of them has had.
+	Letters      DeadCounts `json:"letters"`
+	MostAttempts int        `json:"most_attempts"`
 }
 
 // HistoryLen is the most points that a series in a Snapshot holds.
@@ -100,6 +110,10 @@ type Rates struct {
 	Bytes        float64   `json:"bytes_per_sec"` // read from the nodes
 	BlockHistory []float64 `json:"block_history"`
 	RowHistory   []float64 `json:"row_history"`
+	// The same, counted since the process started.
+	BlocksTotal int64 `json:"blocks_total"`
+	RowsTotal   int64 `json:"rows_total"`
+	BytesTotal  int64 `json:"bytes_total"`
 }
 
 // Waits says where the time of the last few seconds went, as shares from 0 to 1.

@@ -19,10 +19,12 @@ const (
 
 // tick holds the counters at one moment.
 type tick struct {
-	at      time.Time
-	totals  Totals
-	actions int64
-	indexed map[string]int64 // by handler, counting the work of other hosts too
+	at       time.Time
+	totals   Totals
+	actions  int64
+	tip, lag int64
+	head     int64            // the sum of the handlers' highest stored heights
+	indexed  map[string]int64 // by handler, counting the work of other hosts too
 }
 
 // endpointTick is one endpoint at one moment.
@@ -41,15 +43,19 @@ type samples struct {
 	count     int
 	ticks     []tick
 	endpoints map[string]*endpointSamples
+
+	tipMovedAt, advancedAt time.Time
 }
 
 func (m *Monitor) sample(now time.Time) {
 	src := m.plugged()
 	t := tick{at: now, indexed: map[string]int64{}}
 	if src.blocks != nil {
-		t.totals = src.blocks.Progress().Totals
+		progress := src.blocks.Progress()
+		t.totals, t.tip = progress.Totals, progress.Chain.Tip
 		for _, c := range src.blocks.Coverage() {
 			t.indexed[c.Handler] = c.Indexed.Len()
+			t.lag, t.head = max(t.lag, lag(c)), t.head+c.Window.To-lag(c)
 		}
 	}
 	if src.wallets != nil {
@@ -63,6 +69,13 @@ func (m *Monitor) sample(now time.Time) {
 }
 
 func (s *samples) add(t tick, endpoints []monitor.Endpoint) {
+	_, last := ends(s.ticks, 0)
+	if last.tip > 0 && t.tip > last.tip {
+		s.tipMovedAt = t.at
+	}
+	if t.lag == 0 || t.head > last.head || s.advancedAt.IsZero() {
+		s.advancedAt = t.at
+	}
 	s.ticks = push(s.ticks, t, monitor.HistoryLen+1)
 	if s.endpoints == nil {
 		s.endpoints = map[string]*endpointSamples{}

@@ -35,7 +35,7 @@ func (m *Monitor) Snapshot(context.Context) (monitor.Snapshot, error) {
 	for _, list := range src.warnings {
 		s.Warnings = append(s.Warnings, list()...)
 	}
-	m.addRemembered(&s, progress.RunID)
+	m.addRemembered(&s, progress)
 
 	if src.benchmark != nil && s.State != monitor.Draining {
 		if run := src.benchmark.Benchmark().Current; run != nil && run.State == monitor.BenchRunning {
@@ -49,16 +49,11 @@ func (m *Monitor) Snapshot(context.Context) (monitor.Snapshot, error) {
 	return s, nil
 }
 
-// summarise gives each height of the window the first state that holds it.
 func summarise(c monitor.Coverage, eventTypes []string) monitor.Handler {
-	indexed := c.Indexed.Within(c.Window)
-	taken := indexed.Union(c.InFlight)
-	dead := c.Dead.Within(c.Window).Subtract(taken)
-	dismissed := c.Dismissed.Within(c.Window).Subtract(taken).Subtract(dead)
-	unreachable := c.Unreachable.Within(c.Window).Subtract(taken).Subtract(dead).Subtract(dismissed)
+	c = c.Disjoint()
 	return monitor.Handler{
 		Name: c.Handler, EventTypes: eventTypes, Window: c.Window,
-		Indexed: indexed.Len(), Dead: dead.Len(), Dismissed: dismissed.Len(), Unreachable: unreachable.Len(),
+		Indexed: c.Indexed.Len(), Dead: c.Dead.Len(), Dismissed: c.Dismissed.Len(), Unreachable: c.Unreachable.Len(),
 	}
 }
 
@@ -71,11 +66,13 @@ func lag(c monitor.Coverage) int64 {
 }
 
 // addRemembered adds what was sampled and polled.
-func (m *Monitor) addRemembered(s *monitor.Snapshot, runID int64) {
+func (m *Monitor) addRemembered(s *monitor.Snapshot, progress Progress) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	p := m.polled
 	s.Rates, s.Waits = m.samples.rates(), m.samples.waits()
+	s.Rates.BlocksTotal, s.Rates.RowsTotal, s.Rates.BytesTotal = progress.Totals.Blocks, progress.Totals.Rows, progress.Totals.Bytes
+	s.Chain.TipMovedAt, s.Chain.AdvancedAt = m.samples.tipMovedAt, m.samples.advancedAt
 	m.samples.describe(s.Endpoints)
 	s.Dead, s.Wallets, s.Lifetime = p.dead, p.wallets, p.overview.Lifetime
 	if s.Process.Wallets {
@@ -84,12 +81,13 @@ func (m *Monitor) addRemembered(s *monitor.Snapshot, runID int64) {
 	s.Database = monitor.Database{SizeBytes: p.overview.SizeBytes, Error: p.away}
 	s.Warnings = append(s.Warnings, p.problems...)
 	for _, run := range p.overview.Runs {
-		run.Current = run.ID == runID
+		run.Current = run.ID == progress.RunID
 		s.Runs = append(s.Runs, run)
 	}
 	for i := range s.Handlers {
 		h := &s.Handlers[i]
-		h.DataFrom, h.DataTo = p.overview.Stored[h.Name].From, p.overview.Stored[h.Name].To
+		stored := p.overview.Handlers[h.Name]
+		h.DataFrom, h.DataTo, h.Tables, h.Letters, h.MostAttempts = stored.From, stored.To, stored.Tables, stored.Letters, stored.MostAttempts
 		if s.State == monitor.Backfilling {
 			h.ETA = m.samples.eta(h.Name, h.Window.Len()-h.Indexed-h.Dead-h.Dismissed-h.Unreachable)
 		}

@@ -51,12 +51,16 @@ type Overview struct {
 	SizeBytes int64
 	Runs      []monitor.Run
 	Lifetime  monitor.Lifetime
-	// Stored dates each handler's lowest and highest row.
-	Stored map[string]Period
+	Handlers  map[string]Stored
 }
 
-// Period is a stretch of time.
-type Period struct{ From, To time.Time }
+// Stored is what the database holds for one handler; see monitor.Handler.
+type Stored struct {
+	From, To     time.Time
+	Tables       []monitor.Table
+	Letters      monitor.DeadCounts
+	MostAttempts int
+}
 
 // DeadSource holds one kind of dead letter.
 type DeadSource interface {
