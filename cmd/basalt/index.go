@@ -11,7 +11,11 @@ func init() {
 }
 
 func runIndex(ctx context.Context, args []string) error {
+	if asksForBenchmark(args) {
+		return runBenchmark(ctx, args)
+	}
 	flags := newFlags("", "")
+	flags.Bool("benchmark", false, benchmarkUsage)
 	settings, screen := addConfigFlags(flags).withRPC(flags), addScreenFlags(flags)
 	heightFlag(flags, "from", "the first `height` to index", &settings.From)
 	heightFlag(flags, "to", "the last `height` to index; without it, follow the tip", &settings.To)

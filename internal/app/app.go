@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/cosmos"
@@ -17,12 +18,17 @@ import (
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/monitor/live"
 	"github.com/basalt-indexer/basalt/internal/pipeline"
+	"github.com/basalt-indexer/basalt/internal/snapshot"
+	"github.com/basalt-indexer/basalt/internal/web"
 )
 
 // parts are set up in this order, once the database is open. Nothing that they start with
 // Go or Serve runs before all of them are.
 var parts = []func(*App, context.Context) error{
 	(*App).setUpBlocks,
+	(*App).setUpFigures,
+	(*App).setUpBenchmark,
+	(*App).setUpSnapshots,
 }
 
 // Options say what to run.
@@ -38,7 +44,8 @@ type Options struct {
 type App struct {
 	Options
 	Monitor *live.Monitor
-	DB      *Database // open while the parts run
+	DB      *Database   // open while the parts run
+	Web     *web.Server // takes routes even if it is not served
 
 	// These are nil in a process that indexes no blocks.
 	Client   *cosmos.Client
@@ -46,6 +53,7 @@ type App struct {
 	Pipeline *pipeline.Pipeline
 
 	workers, servers []func(context.Context) error
+	snapshots        atomic.Pointer[snapshot.Runner]
 }
 
 // New returns an app whose monitor already answers. Nothing is opened until Run.
@@ -98,7 +106,11 @@ func (a *App) Run(ctx context.Context, drain <-chan struct{}) error {
 		}
 	}
 	defer finish()
-	start(serving, &servers, stop, func(ctx context.Context) error { a.Monitor.Run(ctx); return nil })
+	serveWeb, err := a.openWeb(serving)
+	if err != nil {
+		return err
+	}
+	start(serving, &servers, stop, serveWeb, a.serveSocket, func(ctx context.Context) error { a.Monitor.Run(ctx); return nil })
 	if err := a.setUp(working); err != nil {
 		if working.Err() != nil {
 			return nil

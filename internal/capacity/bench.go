@@ -37,8 +37,10 @@ type Options struct {
 	MaxWorkers int
 	// Hold makes indexing yield until release is called, and Apply gives it the
 	// advice. Both are nil where nothing is being indexed.
-	Hold  func(ctx context.Context) (release func(), err error)
-	Apply func(monitor.BenchAdvice) error
+	Hold  func(ctx context.Context) (release func())
+	Apply func(measured []string, advice monitor.BenchAdvice)
+	// Plan is the one to offer. Without endpoints it takes all.
+	Plan monitor.BenchPlan
 	// Effort is how long each level is measured; DefaultEffort if zero.
 	Effort Effort
 }
@@ -53,6 +55,9 @@ type Bench struct {
 	done              chan struct{}
 }
 
+// DefaultPlan climbs from 1 to 128 requests at once.
+var DefaultPlan = monitor.BenchPlan{BatchSize: 10, Min: 1, Max: 128}
+
 // New returns an idle bench. The caller must Close it.
 func New(opts Options) *Bench {
 	if opts.Effort == (Effort{}) {
@@ -63,20 +68,27 @@ func New(opts Options) *Bench {
 	return b
 }
 
-// DefaultPlan measures every target from 1 to 128 requests at once.
-func (b *Bench) DefaultPlan() monitor.BenchPlan {
-	plan := monitor.BenchPlan{BatchSize: 10, Min: 1, Max: 128}
-	for _, t := range b.opts.Targets {
-		plan.Endpoints = append(plan.Endpoints, t.Name)
+// Plan returns the plan to offer.
+func (b *Bench) Plan() monitor.BenchPlan {
+	plan := b.opts.Plan
+	if len(plan.Endpoints) == 0 {
+		plan.Endpoints = b.names()
 	}
 	return plan
+}
+
+func (b *Bench) names() (names []string) {
+	for _, t := range b.opts.Targets {
+		names = append(names, t.Name)
+	}
+	return names
 }
 
 // Benchmark returns the runs as they stand.
 func (b *Bench) Benchmark() monitor.Benchmark {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return monitor.Benchmark{Defaults: b.DefaultPlan(), Current: b.current, Previous: b.previous}
+	return monitor.Benchmark{Defaults: b.Plan(), Current: b.current, Previous: b.previous}
 }
 
 // Do carries out monitor.StartBenchmark, CancelBenchmark or ApplyBenchmark.
@@ -99,7 +111,7 @@ func running(run *monitor.BenchRun) bool { return run != nil && run.State == mon
 
 // Start begins a sweep in the background.
 func (b *Bench) Start(plan monitor.BenchPlan) error {
-	targets, err := b.check(plan)
+	targets, err := b.Check(plan)
 	if err != nil {
 		return err
 	}
@@ -129,7 +141,8 @@ func (b *Bench) Start(plan monitor.BenchPlan) error {
 	return nil
 }
 
-func (b *Bench) check(plan monitor.BenchPlan) ([]Target, error) {
+// Check returns the targets of a plan, or what is wrong with it.
+func (b *Bench) Check(plan monitor.BenchPlan) ([]Target, error) {
 	switch {
 	case len(plan.Endpoints) == 0:
 		return nil, fmt.Errorf("%w: choose at least one endpoint", monitor.ErrInvalid)
@@ -139,7 +152,7 @@ func (b *Bench) check(plan monitor.BenchPlan) ([]Target, error) {
 		return nil, fmt.Errorf("%w: the concurrency is %d to %d; want a rising range within 1 to %d",
 			monitor.ErrInvalid, plan.Min, plan.Max, MaxConcurrency)
 	}
-	known := b.DefaultPlan().Endpoints
+	known := b.names()
 	for _, name := range plan.Endpoints {
 		if !slices.Contains(known, name) {
 			return nil, fmt.Errorf("endpoint %q: %w; there are %q", name, monitor.ErrNotFound, known)
@@ -186,9 +199,7 @@ func (b *Bench) apply() (monitor.Result, error) {
 		return monitor.Result{}, fmt.Errorf("%w: there is nothing to apply; run a benchmark first", monitor.ErrInvalid)
 	}
 	run, advice := *b.current, *b.current.Advice
-	if err := b.opts.Apply(advice); err != nil {
-		return monitor.Result{}, err
-	}
+	b.opts.Apply(run.Plan.Endpoints, advice)
 	advice.Applied = true
 	run.Advice, b.current = &advice, &run
 	return monitor.Result{Message: fmt.Sprintf("Applied until restart: %d workers, batches of %d.", advice.Workers, advice.BatchSize)}, nil

@@ -46,7 +46,7 @@ func (q *queue) target(name string) Target {
 
 func sweepAll(t *testing.T, b *Bench) monitor.BenchRun {
 	t.Helper()
-	if err := b.Start(b.DefaultPlan()); err != nil {
+	if err := b.Start(b.Plan()); err != nil {
 		t.Fatal(err)
 	}
 	<-b.Done()
@@ -79,12 +79,13 @@ func TestSweepMeasuresAdvisesAndApplies(t *testing.T) {
 		var held atomic.Int32
 		var applied monitor.BenchAdvice
 		b := New(Options{
+			Plan:       DefaultPlan,
 			Targets:    []Target{(&queue{slots: 4}).target("=small"), (&queue{slots: 64}).target("large"), (&queue{slots: 999}).target("vast")},
 			MaxWorkers: 150,
-			Hold:       func(context.Context) (func(), error) { held.Add(1); return func() { held.Add(-1) }, nil },
-			Apply:      func(a monitor.BenchAdvice) error { applied = a; return nil },
+			Hold:       func(context.Context) func() { held.Add(1); return func() { held.Add(-1) } },
+			Apply:      func(_ []string, a monitor.BenchAdvice) { applied = a },
 		})
-		if err := b.Start(b.DefaultPlan()); err != nil {
+		if err := b.Start(b.Plan()); err != nil {
 			t.Fatal(err)
 		}
 		var printed string
@@ -142,7 +143,7 @@ func TestSweepStopsClimbing(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			target := c.node.target("node")
 			target.MaxInFlight = c.cap
-			run := sweepAll(t, New(Options{Targets: []Target{target}, MaxWorkers: 256}))
+			run := sweepAll(t, New(Options{Plan: DefaultPlan, Targets: []Target{target}, MaxWorkers: 256}))
 			if run.Curves[0].Stopped != c.stopped || c.node.peak.Load() > int64(c.peak) || run.Advice.Workers != c.advice {
 				t.Errorf("%s: peak %d\n%s", c.name, c.node.peak.Load(), Table(run))
 			}
@@ -152,10 +153,10 @@ func TestSweepStopsClimbing(t *testing.T) {
 
 func TestCancelKeepsThePointsAndRepeatKeepsTheRun(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b := New(Options{Targets: []Target{(&queue{slots: 64}).target("node")}, MaxWorkers: 256})
-		_ = b.Start(b.DefaultPlan())
+		b := New(Options{Plan: DefaultPlan, Targets: []Target{(&queue{slots: 64}).target("node")}, MaxWorkers: 256})
+		_ = b.Start(b.Plan())
 		time.Sleep(4 * time.Second)
-		if err := b.Start(b.DefaultPlan()); !errors.Is(err, monitor.ErrInvalid) {
+		if err := b.Start(b.Plan()); !errors.Is(err, monitor.ErrInvalid) {
 			t.Errorf("a second sweep at once: %v", err)
 		}
 		if _, err := b.Do(t.Context(), monitor.Command{Op: monitor.CancelBenchmark}); err != nil {
@@ -172,7 +173,7 @@ func TestCancelKeepsThePointsAndRepeatKeepsTheRun(t *testing.T) {
 }
 
 func TestBadPlansAndDeadNodesAreExplained(t *testing.T) {
-	b := New(Options{Targets: []Target{{Name: "node", Open: func(context.Context, int) (Request, error) { return nil, errors.New("refused") }}}})
+	b := New(Options{Plan: DefaultPlan, Targets: []Target{{Name: "node", Open: func(context.Context, int) (Request, error) { return nil, errors.New("refused") }}}})
 	for _, plan := range []monitor.BenchPlan{
 		{BatchSize: 1, Min: 1, Max: 2},
 		{Endpoints: []string{"node"}, BatchSize: 0, Min: 1, Max: 2},

@@ -10,37 +10,24 @@ import (
 
 // sweep measures one target after another, so that they do not compete for this machine.
 func (b *Bench) sweep(ctx context.Context, plan monitor.BenchPlan, targets []Target) {
-	err := b.yielding(ctx, func() {
-		for i, target := range targets {
-			stopped := b.climb(ctx, plan, target, i)
-			b.update(func(run *monitor.BenchRun) { run.Curves[i].Measuring, run.Curves[i].Stopped = 0, stopped })
-		}
-	})
+	if b.opts.Hold != nil {
+		defer b.opts.Hold(ctx)()
+	}
+	for i, target := range targets {
+		stopped := b.climb(ctx, plan, target, i)
+		b.update(func(run *monitor.BenchRun) { run.Curves[i].Measuring, run.Curves[i].Stopped = 0, stopped })
+	}
 	b.update(func(run *monitor.BenchRun) {
 		run.Advice = advise(run, b.opts.MaxWorkers)
 		switch {
 		case ctx.Err() != nil:
 			run.State = monitor.BenchCancelled
-		case err != nil:
-			run.State, run.Error = monitor.BenchFailed, err.Error()
 		case run.Advice == nil:
 			run.State, run.Error = monitor.BenchFailed, "no endpoint could be measured: "+run.Curves[0].Stopped
 		default:
 			run.State = monitor.BenchDone
 		}
 	})
-}
-
-func (b *Bench) yielding(ctx context.Context, measure func()) error {
-	if b.opts.Hold != nil {
-		release, err := b.opts.Hold(ctx)
-		if err != nil {
-			return fmt.Errorf("indexing did not yield: %w", err)
-		}
-		defer release()
-	}
-	measure()
-	return nil
 }
 
 const cancelled = "cancelled"

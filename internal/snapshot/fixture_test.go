@@ -49,6 +49,7 @@ func newFixture(t *testing.T) *fixture {
 		t.Fatal(err)
 	}
 	t.Cleanup(f.db.Close)
+	f.must(f.db.MigrateIndexer(t.Context()))
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /coins/{id}/history", f.serveQuote)
 	server := httptest.NewServer(mux)

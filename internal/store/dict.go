@@ -23,6 +23,7 @@ var ErrStaleDict = errors.New("a dictionary has changed in the database")
 
 // Dict gives small ids to repeated text, in a table (id, column). It is safe for concurrent use.
 type Dict struct {
+	name          string
 	table, column string // quoted
 
 	mu         sync.Mutex
@@ -33,8 +34,11 @@ type Dict struct {
 
 // NewDict returns the dictionary kept in a table's column.
 func NewDict(table, column string) *Dict {
-	return &Dict{table: pgx.Identifier{table}.Sanitize(), column: pgx.Identifier{column}.Sanitize(), ids: map[string]int32{}}
+	return &Dict{name: table, table: pgx.Identifier{table}.Sanitize(), column: pgx.Identifier{column}.Sanitize(), ids: map[string]int32{}}
 }
+
+// Name returns the name of the dictionary's table.
+func (d *Dict) Name() string { return d.name }
 
 // Providers returns the dictionary of provider addresses.
 func Providers() *Dict { return NewDict("providers", "addr") }

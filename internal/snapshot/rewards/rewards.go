@@ -26,7 +26,7 @@ const maxFailures = 10
 //go:embed migrations
 var migrations embed.FS
 
-// Migrate creates the reward tables and the dictionaries that they refer to.
+// Migrate creates the reward tables. The indexer's own must exist.
 func Migrate(ctx context.Context, db *store.DB) error {
 	if err := denom.Migrate(ctx, db); err != nil {
 		return err
@@ -82,7 +82,7 @@ func (s *Snapshotter) Take(ctx context.Context, slot snapshot.Slot) (snapshot.Sa
 	if err != nil {
 		return saveFailure(slot, block, len(s.answered[block.Height]), err), err
 	}
-	if err := addNames(ctx, s.db.Pool, rows); err != nil {
+	if err := addNames(ctx, s.db, rows); err != nil {
 		return nil, err
 	}
 	delete(s.answered, block.Height)

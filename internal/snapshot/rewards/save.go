@@ -29,16 +29,14 @@ func (t *table) add(provider string, r reward, base string) {
 }
 
 // addNames fills the dictionaries outside the date's transaction, where the indexer would wait on it.
-func addNames(ctx context.Context, db store.Querier, t *table) error {
-	if _, err := db.Exec(ctx, `INSERT INTO providers (addr)
-		SELECT unnest($1::text[]) EXCEPT SELECT addr FROM providers ORDER BY 1 ON CONFLICT DO NOTHING`, t.providers); err != nil {
+func addNames(ctx context.Context, db *store.DB, t *table) error {
+	if _, err := store.Providers().IDs(ctx, db, t.providers); err != nil {
 		return err
 	}
-	if _, err := db.Exec(ctx, `INSERT INTO chains (name)
-		SELECT unnest($1::text[]) EXCEPT SELECT name FROM chains ORDER BY 1 ON CONFLICT DO NOTHING`, t.specs); err != nil {
+	if _, err := store.Chains().IDs(ctx, db, t.specs); err != nil {
 		return err
 	}
-	return denom.Add(ctx, db, t.denoms)
+	return denom.Add(ctx, db.Pool, t.denoms)
 }
 
 // saveRows replaces the date. It also clears another date's unchecked claim on

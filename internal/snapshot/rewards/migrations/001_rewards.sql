@@ -1,15 +1,5 @@
 -- +goose Up
 
--- The payments handler has the same two, unless it is not selected.
-CREATE TABLE IF NOT EXISTS providers (
-    id   integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    addr text NOT NULL UNIQUE
-);
-CREATE TABLE IF NOT EXISTS chains (
-    id   integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    name text NOT NULL UNIQUE
-);
-
 CREATE TABLE IF NOT EXISTS provider_rewards_snapshots (
     block_height   bigint PRIMARY KEY,
     snapshot_date  date NOT NULL,
