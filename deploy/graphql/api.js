@@ -1,0 +1,32 @@
+import { createRequire } from "node:module";
+
+const require = createRequire(import.meta.url);
+const { postgraphile } = require("postgraphile");
+const { MutationPlugin } = require("graphile-build");
+const filters = require("postgraphile-plugin-connection-filter");
+const aggregates = require("@graphile/pg-aggregates").default;
+
+// buildApi returns a request handler once its schema is built. The options that
+// shape the schema are lava-indexer's, so its clients' queries keep working.
+export async function buildApi(pool, schemas) {
+  const api = postgraphile(pool, schemas, {
+    appendPlugins: [filters, aggregates],
+    dynamicJson: true,
+    setofFunctionsContainNulls: false,
+    ignoreRBAC: false,
+    legacyRelations: "omit",
+
+    // Without the plugin there is no Mutation type, even for volatile functions.
+    disableDefaultMutations: true,
+    skipPlugins: [MutationPlugin],
+
+    graphiql: true,
+    enhanceGraphiql: true,
+    enableCors: true,
+    bodySizeLimit: "100kB",
+    disableQueryLog: true,
+    retryOnInitFail: (err) => Promise.reject(err), // the default ends the process
+  });
+  await api.getGraphQLSchema().catch((err) => Promise.reject(err.originalError ?? err));
+  return api;
+}
