@@ -24,7 +24,7 @@ func runIndex(ctx context.Context, args []string) error {
 		return err
 	}
 	cfg, warnings, err := settings.read()
-	if err == nil {
+	if err == nil && !cfg.Wallets.Enabled() {
 		err = cfg.RequireEndpoints()
 	}
 	if err != nil {

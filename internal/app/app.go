@@ -14,11 +14,13 @@ import (
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/cosmos"
 	"github.com/basalt-indexer/basalt/internal/events"
+	"github.com/basalt-indexer/basalt/internal/jobs"
 	"github.com/basalt-indexer/basalt/internal/logs"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/monitor/live"
 	"github.com/basalt-indexer/basalt/internal/pipeline"
 	"github.com/basalt-indexer/basalt/internal/snapshot"
+	"github.com/basalt-indexer/basalt/internal/wallet/service"
 	"github.com/basalt-indexer/basalt/internal/web"
 )
 
@@ -29,6 +31,8 @@ var parts = []func(*App, context.Context) error{
 	(*App).setUpFigures,
 	(*App).setUpBenchmark,
 	(*App).setUpSnapshots,
+	(*App).setUpJobs,
+	(*App).setUpWallets,
 }
 
 // Options say what to run.
@@ -46,6 +50,9 @@ type App struct {
 	Monitor *live.Monitor
 	DB      *Database   // open while the parts run
 	Web     *web.Server // takes routes even if it is not served
+
+	Jobs    *jobs.Client
+	Wallets *service.Service // nil where there are no wallets
 
 	// These are nil in a process that indexes no blocks.
 	Client   *cosmos.Client

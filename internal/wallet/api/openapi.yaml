@@ -301,7 +301,6 @@ components:
         retrying: {type: integer, description: Wallets that failed in their turn and are left to ordinary jobs.}
         current: {$ref: "#/components/schemas/Key"}
         reason: {type: string, description: The current wallet's latest fault.}
-        since: {type: string, format: date-time}
     Position:
       allOf: [{$ref: "#/components/schemas/Amount"}, {$ref: "#/components/schemas/Gain"}]
       properties:

@@ -27,9 +27,9 @@ type Difference struct {
 	Difference string `json:"difference"`
 }
 
-// Compare checks the ledger's positions against a provider's balances. Tokens that are kept out of
+// compare checks the ledger's positions against a provider's balances. Tokens that are kept out of
 // the ledger, being in spam or flagged by the provider, are not expected to be in it.
-func Compare(ctx context.Context, source Balancer, key signals.Key, positions []signals.Position, spam []string) ([]Difference, error) {
+func compare(ctx context.Context, source Balancer, key signals.Key, positions []signals.Position, spam []string) ([]Difference, error) {
 	tokens := make([]string, len(positions))
 	for i, p := range positions {
 		tokens[i] = p.Token

@@ -42,10 +42,7 @@ func (s *Source) Wallet(ctx context.Context, given monitor.WalletKey) (detail mo
 
 // Positions returns all of a wallet's positions: open ones first, and of those the dearest.
 func Positions(ctx context.Context, r signals.Reader, key signals.Key) ([]signals.Position, error) {
-	all := []signals.Position{}
-	err := signals.Each(
-		func(p signals.Paging) (signals.Page[signals.Position], error) { return r.Positions(ctx, key, p) },
-		func(p signals.Position) error { all = append(all, p); return nil })
+	all, err := signals.All(func(p signals.Paging) (signals.Page[signals.Position], error) { return r.Positions(ctx, key, p) })
 	open := func(p signals.Position) int {
 		if p.Amount == "0" {
 			return 0

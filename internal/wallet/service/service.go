@@ -19,9 +19,9 @@ import (
 type Service struct {
 	*sync.Syncer
 	Sources
-	Store *signals.Store
-	Jobs  *jobs.Client
-	cfg   *config.Wallets
+	Store  *signals.Store
+	Jobs   *jobs.Client
+	Config *config.Wallets
 }
 
 // Open migrates the database. It makes no request to any source.
@@ -35,14 +35,14 @@ func Open(ctx context.Context, cfg *config.Wallets, sources Sources, db *store.D
 	}
 	prices := pricing.New(tables, pricing.Options{Source: sources.Prices, Resolution: cfg.PriceResolution, Retry: cfg.PriceRetry, Log: log})
 	syncer := sync.NewSyncer(sync.NewAdmin(tables, client), sources.History, prices, cfg, log)
-	return &Service{Syncer: syncer, Sources: sources, Store: tables, Jobs: client, cfg: cfg}, nil
+	return &Service{Syncer: syncer, Sources: sources, Store: tables, Jobs: client, Config: cfg}, nil
 }
 
 // Start stores the spam lists and registers all the work, which the job client's Run then does.
 func (s *Service) Start(ctx context.Context) error {
-	if err := s.ApplyLists(ctx, s.cfg.Spam); err != nil {
+	if err := s.ApplyLists(ctx, s.Config.Spam); err != nil {
 		return err
 	}
 	s.Register()
-	return notify.Register(s.Jobs, s.Store.Pool, s.cfg.Consumers)
+	return notify.Register(s.Jobs, s.Store.Pool, s.Config.Consumers)
 }

@@ -108,3 +108,10 @@ func Each[T any](list func(Paging) (Page[T], error), visit func(T) error) error 
 		}
 	}
 }
+
+// All returns every item of a paged list.
+func All[T any](list func(Paging) (Page[T], error)) ([]T, error) {
+	items := []T{}
+	err := Each(list, func(item T) error { items = append(items, item); return nil })
+	return items, err
+}

@@ -16,19 +16,10 @@ const rebuilders = 4
 type Rebuilt struct {
 	Wallets int   `json:"wallets"`
 	Actions int64 `json:"actions"`
-	// Of is the number of wallets that there are to rebuild.
-	Of int `json:"-"`
 }
 
-// RebuildAll rebuilds wallets, each in a transaction of its own, and reports after each. Nil keys
-// mean every wallet that has actions or derived rows, tracked or not.
+// RebuildAll rebuilds wallets, each in a transaction of its own, and reports after each.
 func (s *Store) RebuildAll(ctx context.Context, keys []Key, report func(Rebuilt)) (done Rebuilt, err error) {
-	if keys == nil {
-		if keys, err = s.Holders(ctx); err != nil {
-			return done, err
-		}
-	}
-	done.Of = len(keys)
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(rebuilders)

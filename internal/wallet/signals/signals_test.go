@@ -31,12 +31,6 @@ func replace(t *testing.T, r *wallettest.Rig, from, to int64, quality wallet.Qua
 	return change
 }
 
-func rebuild(t *testing.T, r *wallettest.Rig) {
-	t.Helper()
-	_, err := r.Store.RebuildAll(t.Context(), nil, func(signals.Rebuilt) {})
-	r.Must(err)
-}
-
 func TestRebuildNeedsOnlyTheDocumentedColumns(t *testing.T) {
 	t.Parallel()
 	r := wallettest.New(t)
@@ -45,7 +39,7 @@ func TestRebuildNeedsOnlyTheDocumentedColumns(t *testing.T) {
 		('b', 'evm:1', 'w', 't2', 2, NULL, now(), 'A', 'move', -25e75, 18, 40.5),
 		('c', 'evm:1', 'w', 't2', 2, NULL, now(), 'B', 'move', 7, 0, NULL),
 		('d', 'evm:1', 'w', 't2', 2, NULL, now(), 'native', 'fee', -1, 18, 0.01)`)
-	rebuild(t, r)
+	r.Rebuild()
 	r.Expect(`SELECT block, type, count(*) FROM signals.signals JOIN signals.signal_actions ON id = signal_id GROUP BY 1, 2 ORDER BY 1`, "(1,BUY,1) (2,SWAP,2)")
 	r.Expect(`SELECT token, realized_usd, realized_pct FROM signals.performance`, "(A,15.5,62)")
 	r.Expect(`SELECT realized_usd, lots->0->>'action_id' = E'"odd\\\t', (lots->0->>'amount')::numeric = 25e75 FROM signals.token_lots WHERE action_id = 'b'`, "(15.5,t,t)")
@@ -53,7 +47,7 @@ func TestRebuildNeedsOnlyTheDocumentedColumns(t *testing.T) {
 	want := r.Derived()
 	r.Exec(`DELETE FROM signals.signals WHERE type = 'SWAP'; UPDATE signals.token_lots SET realized_usd = 1;
 		INSERT INTO signals.performance VALUES ('gone', 'A', 'solana', 9, 1, 1); INSERT INTO signals.token_lots VALUES ('gone', '[]', 1)`)
-	if rebuild(t, r); r.Derived() != want {
+	if r.Rebuild(); r.Derived() != want {
 		t.Errorf("a rebuild left damage behind:\n%s", r.Derived())
 	}
 }

@@ -34,9 +34,9 @@ func NewAdmin(store *signals.Store, client *jobs.Client) *Admin { return &Admin{
 // Addition is a wallet to be tracked.
 type Addition struct {
 	signals.Key
-	Label string
+	Label string `json:"label"`
 	// Since is how far back its history is wanted; zero means the first window.
-	Since time.Time
+	Since time.Time `json:"since,omitzero"`
 }
 
 // ParseAddition checks a wallet as people give it. All but the address may be empty.

@@ -2,7 +2,9 @@ package sync
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -15,27 +17,30 @@ import (
 
 const inReindexLine = `reindex IN ('running', 'waiting')`
 
-// Reindex puts wallets in line to be fetched again, back to since unless that is zero, and returns
-// how many it added. Nil keys mean every wallet on the given chains. Blacklisted wallets are left
-// out, and one that is already in line keeps its place and its progress unless since changes.
-func (a *Admin) Reindex(ctx context.Context, keys []signals.Key, chains []wallet.Chain, since time.Time) (added int64, err error) {
+// Reindex puts wallets in line to be fetched again, back to since unless that is zero. Nil keys mean
+// every wallet on the given chains. Blacklisted wallets are left out. If the same request is still
+// under way, it is resumed: the wallets that it has done are not put back in line.
+func (a *Admin) Reindex(ctx context.Context, keys []signals.Key, chains []wallet.Chain, since time.Time) (resumed bool, err error) {
 	wallets, ofChains := signals.Columns(keys)
+	request := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, keys, chains, since.Unix())))
 	err = pgx.BeginFunc(ctx, a.store.Pool, func(tx pgx.Tx) error {
 		if err := lockReindex(ctx, tx); err != nil {
 			return err
 		}
-		tag, err := tx.Exec(ctx, `
-			UPDATE signals.wallets SET reindex = 'waiting', reindex_since = $4, version = version + 1
-			WHERE ((wallet, chain) IN (SELECT * FROM unnest($1::text[], $2::text[])) OR $1 IS NULL AND chain = ANY($3))
-				AND state <> 'blacklisted' AND (NOT `+inReindexLine+` OR reindex_since IS DISTINCT FROM $4)`,
-			wallets, ofChains, chains, nullable(since))
+		err := tx.QueryRow(ctx, `
+			WITH earlier AS (
+				SELECT EXISTS (SELECT FROM signals.wallets WHERE reindex <> '' AND `+inReindexLine+` AND reindex_request = $5) AS pending
+			), lined_up AS (
+				UPDATE signals.wallets SET reindex = 'waiting', reindex_since = $4, reindex_request = $5, version = version + 1
+				WHERE ((wallet, chain) IN (SELECT * FROM unnest($1::text[], $2::text[])) OR $1 IS NULL AND chain = ANY($3))
+					AND state <> 'blacklisted' AND NOT (SELECT pending FROM earlier))
+			SELECT pending FROM earlier`, wallets, ofChains, chains, nullable(since), request).Scan(&resumed)
 		if err != nil {
 			return err
 		}
-		added = tag.RowsAffected()
 		return a.resumeReindex(ctx, tx)
 	})
-	return added, err
+	return resumed, err
 }
 
 // lockReindex orders additions to the line with the job's finding it empty.
@@ -65,8 +70,6 @@ type ReindexProgress struct {
 	// Current is the wallet whose turn it is, with its latest fault, if any.
 	Current signals.Key `json:"current,omitzero"`
 	Reason  string      `json:"reason,omitempty"`
-	// Since is how far back the current wallet goes; nil for all that was read before.
-	Since *time.Time `json:"since,omitempty"`
 }
 
 // ReindexProgress reports on the line, for the given chains or, if they are nil, for all.
@@ -82,9 +85,9 @@ func (a *Admin) ReindexProgress(ctx context.Context, chains []wallet.Chain) (p R
 
 func (a *Admin) nextInLine(ctx context.Context, chains []wallet.Chain, p *ReindexProgress) (found bool, err error) {
 	err = a.store.Pool.QueryRow(ctx, `
-		SELECT wallet, chain, reason, reindex_since FROM signals.wallets
+		SELECT wallet, chain, reason FROM signals.wallets
 		WHERE reindex <> '' AND `+inReindexLine+` AND ($1::text[] IS NULL OR chain = ANY($1))
-		ORDER BY reindex, wallet, chain LIMIT 1`, chains).Scan(&p.Current.Wallet, &p.Current.Chain, &p.Reason, &p.Since)
+		ORDER BY reindex, wallet, chain LIMIT 1`, chains).Scan(&p.Current.Wallet, &p.Current.Chain, &p.Reason)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return false, nil
 	}

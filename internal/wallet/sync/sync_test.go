@@ -272,13 +272,17 @@ func TestReindexTakesOneWalletAtATimeAndResumes(t *testing.T) {
 			return nil
 		}
 	})
-	if n, err := r.Reindex(t.Context(), nil, r.Chains(), time.Time{}); n != 3 || err != nil {
-		t.Fatalf("%d wallets are in line, %v", n, err)
+	reindex := func(wantResumed bool) {
+		if resumed, err := r.Reindex(t.Context(), nil, r.Chains(), time.Time{}); resumed != wantResumed || err != nil {
+			t.Fatalf("resumed is %v, %v", resumed, err)
+		}
 	}
+	reindex(false)
 	r.Await(`SELECT reindex, reason <> '', action_count FROM signals.wallets ORDER BY wallet`, `("",f,20) (running,t,20) (waiting,f,19)`)
 	stop()
 
 	outage.Store(false)
+	reindex(true)
 	r.Another(small).Run()
 	r.Another(small).Run()
 	r.Await(`SELECT DISTINCT reindex, state FROM signals.wallets`, `("",synced)`)

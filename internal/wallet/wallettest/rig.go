@@ -148,13 +148,21 @@ func (r *Rig) Derived() string {
 		UNION ALL SELECT (wallet, action_count, tx_count)::text FROM signals.wallets) all_rows ORDER BY 1`)
 }
 
+// Rebuild rebuilds every wallet.
+func (r *Rig) Rebuild() {
+	r.t.Helper()
+	keys, err := r.Store.Holders(r.t.Context())
+	r.Must(err)
+	_, err = r.Store.RebuildAll(r.t.Context(), keys, func(signals.Rebuilt) {})
+	r.Must(err)
+}
+
 // ExpectRebuilt fails the test unless the derived rows are those that a rebuild from nothing gives.
 func (r *Rig) ExpectRebuilt() {
 	r.t.Helper()
 	before := r.Derived()
 	r.Exec(`DELETE FROM signals.signals; DELETE FROM signals.signal_actions; DELETE FROM signals.token_lots; DELETE FROM signals.performance`)
-	_, err := r.Store.RebuildAll(r.t.Context(), nil, func(signals.Rebuilt) {})
-	r.Must(err)
+	r.Rebuild()
 	if after := r.Derived(); after != before {
 		r.t.Fatalf("the derived rows were\n%.3000s\nand a rebuild gives\n%.3000s", before, after)
 	}

@@ -28,6 +28,7 @@ CREATE TABLE signals.wallets (
     refill_to bigint NOT NULL DEFAULT -1,
     reindex text NOT NULL DEFAULT '' CHECK (reindex IN ('', 'running', 'waiting', 'retrying')),
     reindex_since timestamptz,
+    reindex_request text NOT NULL DEFAULT '',
 
     -- Webhooks and resyncs count up; a run that reaches the head has served those it saw.
     requests bigint NOT NULL DEFAULT 0,
