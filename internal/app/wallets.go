@@ -8,9 +8,11 @@ import (
 	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/jobs"
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/wallet/api"
 	"github.com/basalt-indexer/basalt/internal/wallet/overview"
 	"github.com/basalt-indexer/basalt/internal/wallet/service"
 	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/webhook"
 )
 
 // OpenWallets returns the wallet pipeline of a process or a command, migrated but not started.
@@ -42,9 +44,24 @@ func (a *App) setUpWallets(ctx context.Context) (err error) {
 	for _, f := range w.Fleets {
 		a.Monitor.AddFleet(f, func(_ *fleet.Endpoint, e *monitor.Endpoint) { e.Wallet = true })
 	}
+	a.serveWallets()
 	if !cfg.Enabled() {
 		return nil
 	}
 	a.Log.Logger.Info("syncing wallets", "chains", w.Chains(), "consumers", len(cfg.Consumers))
 	return w.Start(ctx)
+}
+
+func (a *App) serveWallets() {
+	w := a.Wallets
+	admin := &api.API{Store: w.Store, Admin: w.Admin, Chains: w.Chains(), Log: a.Log.Logger}
+	for _, route := range admin.Routes() {
+		if route.Changes {
+			route.Handler = a.Web.RequireToken(route.Handler)
+		}
+		a.Web.Handle(route.Pattern, route.Handler)
+	}
+	if secret := w.Config.MoralisStreams.Secret; secret != "" {
+		a.Web.Handle("POST /webhooks/moralis", webhook.NewMoralis(secret, w.Admin, a.Log.Logger))
+	}
 }
