@@ -8,6 +8,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/events"
+	"github.com/basalt-indexer/basalt/internal/events/declared"
 	"github.com/basalt-indexer/basalt/internal/events/relaypayment"
 	"github.com/basalt-indexer/basalt/internal/store"
 )
@@ -23,6 +24,9 @@ func builtIn() []events.Handler {
 // indexer.handlers that selects none.
 func SelectHandlers(cfg *config.Config) (selected []events.Handler, warnings []string) {
 	all := builtIn()
+	for _, event := range cfg.Events {
+		all = append(all, declared.New(event))
+	}
 	// One order in every process, since it is the order in which tables are locked.
 	slices.SortFunc(all, func(a, b events.Handler) int { return strings.Compare(a.Name(), b.Name()) })
 	known := events.Names(all)

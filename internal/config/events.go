@@ -1,6 +1,122 @@
 package config
 
-// Event declares an event type to index into a table of its own.
-type Event struct{}
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
 
-func validateEvents(_ *checker, _ []Event) {}
+// Event declares event types to index into a table of their own.
+type Event struct {
+	Name  string   `yaml:"name"`  // Of the table and of the handler. Default: the type.
+	Type  string   `yaml:"type"`  // Moved into Types.
+	Types []string `yaml:"types"` // Default: the name.
+	// TxOnly leaves out events that the block itself emits, which spares the calls for empty
+	// blocks and lets REST endpoints serve the handler.
+	TxOnly bool `yaml:"tx_only"`
+	// Suffixed reads keys like "CU.17" as key "CU" of record 17, with a row for each record.
+	Suffixed bool          `yaml:"suffixed"`
+	Columns  []EventColumn `yaml:"columns"`
+}
+
+// EventColumn is one attribute of a declared event.
+type EventColumn struct {
+	Name string `yaml:"name"` // Default: the key.
+	Key  string `yaml:"key"`  // Default: the name.
+	Type string `yaml:"type"` // One of ColumnTypes. Default: text.
+	// Dictionary is the table behind a dictionary column: event_words, providers or chains.
+	Dictionary string `yaml:"dictionary"`
+}
+
+// ColumnTypes are the types of a declared column.
+var ColumnTypes = []string{"text", "dictionary", "integer", "decimal", "coins", "time", "boolean"}
+
+// Limits on declared events. A name leaves room for the suffixes of keys and id columns.
+const (
+	MaxEvents       = 100
+	MaxEventColumns = 200
+	MaxEventName    = 50
+)
+
+var (
+	sqlName = regexp.MustCompile(fmt.Sprintf(`^[a-z][a-z0-9_]{0,%d}$`, MaxEventName-1))
+	ownName = regexp.MustCompile(`^(all|none|providers|chains|denoms|event_words|lava_relay_payment|priced_rewards|supply_snapshots|` +
+		`(indexer|basalt|river|pg|denom)_.*|relay_payments|relay_daily_.*|mv_relay_dail.*|provider_rewards(_snapshots)?)$`)
+	ownColumns = []string{
+		"block_height", "tx_hash", "event_idx", "record_idx", "timestamp", "event_type", "tx_code",
+		"tableoid", "xmin", "xmax", "cmin", "cmax", "ctid",
+	}
+)
+
+// TableNameFree reports whether a declared event may take a name.
+func TableNameFree(name string) bool { return !ownName.MatchString(name) }
+
+// ColumnNameFree reports whether a declared column may take a name.
+func ColumnNameFree(name string) bool { return !slices.Contains(ownColumns, name) }
+
+// SQLName returns the name of the column in the table: a dictionary's id ends in _id.
+func (c EventColumn) SQLName() string {
+	if c.Type == "dictionary" && !strings.HasSuffix(c.Name, "_id") {
+		return c.Name + "_id"
+	}
+	return c.Name
+}
+
+func validateEvents(c *checker, events []Event) {
+	if len(events) > MaxEvents {
+		c.fail("events", "declares %d events; at most %d are accepted", len(events), MaxEvents)
+		return
+	}
+	taken := map[string]bool{}
+	for i := range events {
+		e, key := &events[i], fmt.Sprintf("events[%d]", i)
+		if e.Name = cmp.Or(e.Name, e.Type); e.Type != "" || len(e.Types) == 0 {
+			e.Types, e.Type = append(e.Types, cmp.Or(e.Type, e.Name)), ""
+		}
+		slices.Sort(e.Types)
+		e.Types = slices.Compact(e.Types)
+		switch c.sqlName(key+".name", e.Name); {
+		case !TableNameFree(e.Name):
+			c.fail(key+".name", "%q is one of Basalt's own names; choose another", e.Name)
+		case taken[e.Name]:
+			c.fail(key+".name", "%q is taken; give each event its own name", e.Name)
+		case e.Name != "" && e.Types[0] == "":
+			c.fail(key+".types", "has an empty type; want names such as transfer")
+		}
+		taken[e.Name] = true
+		e.validateColumns(c, key+".columns")
+	}
+}
+
+func (e *Event) validateColumns(c *checker, key string) {
+	if len(e.Columns) > MaxEventColumns {
+		c.fail(key, "declares %d columns; at most %d are accepted", len(e.Columns), MaxEventColumns)
+		return
+	}
+	taken := map[string]bool{}
+	for i := range e.Columns {
+		column, key := &e.Columns[i], fmt.Sprintf("%s[%d]", key, i)
+		column.Name, column.Key = cmp.Or(column.Name, column.Key), cmp.Or(column.Key, column.Name)
+		orDefault(&column.Type, "text")
+		c.oneOf(key+".type", column.Type, ColumnTypes...)
+		if column.Type == "dictionary" {
+			orDefault(&column.Dictionary, "event_words")
+			c.oneOf(key+".dictionary", column.Dictionary, "event_words", "providers", "chains")
+		} else if column.Dictionary != "" {
+			c.fail(key+".dictionary", "needs type: dictionary")
+		}
+		name := column.SQLName()
+		if c.sqlName(key+".name", column.Name); !ColumnNameFree(name) || taken[name] {
+			c.fail(key+".name", "the table already has a column %q; choose another name, and give the attribute as key", name)
+		}
+		taken[name] = true
+	}
+}
+
+func (c *checker) sqlName(key, name string) {
+	if !sqlName.MatchString(name) {
+		c.fail(key, "got %q; want a name of up to %d lower-case letters, digits and underscores that starts with a letter", name, MaxEventName)
+	}
+}

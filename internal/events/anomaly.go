@@ -21,7 +21,7 @@ const (
 	Missing    Reason = "missing"    // absent from a column that cannot be NULL: it holds 0
 	Escaped    Reason = "escaped"    // not valid text: the column holds it quoted, with escapes
 	Repeated   Reason = "repeated"   // a later value of the same key is stored in its place
-	Skipped    Reason = "skipped"    // the record made no row; the value is the whole event
+	Skipped    Reason = "skipped"    // the record made no row; the value is what it had
 )
 
 // Anomaly keeps the exact text of a value of the event being decoded.

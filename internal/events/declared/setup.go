@@ -1,0 +1,164 @@
+package declared
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/store"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// Setup implements events.Handler. It creates the table, or brings it in line with a
+// declaration that has grown. Then the coverage is cleared, so every height is fetched again;
+// each keeps its old rows until its new ones replace them.
+func (h *Handler) Setup(ctx context.Context, db *store.DB) error {
+	files, err := fs.Sub(migrations, "migrations")
+	if err != nil {
+		return err
+	}
+	if err := db.Migrate(ctx, "declared", files); err != nil {
+		return err
+	}
+	return db.Durably(ctx, func(tx pgx.Tx) error {
+		if err := db.Lock(ctx, tx, "declare"); err != nil {
+			return err
+		}
+		plan, err := h.plan(ctx, tx)
+		if err != nil || !plan.changed {
+			return err
+		}
+		for _, statement := range append(plan.statements, h.comment()) {
+			if _, err := tx.Exec(ctx, statement); err != nil {
+				return err
+			}
+		}
+		batch := &pgx.Batch{}
+		db.QueueCoverageLock(batch)
+		h.revision++
+		batch.Queue(`INSERT INTO indexer_declarations VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET revision = $2, declaration = $3`,
+			h.Name(), h.revision, shapeOf(h.event))
+		if plan.refetch {
+			batch.Queue("DELETE FROM indexer_ranges WHERE handler = $1", h.Name())
+		}
+		return tx.SendBatch(ctx, batch).Close()
+	})
+}
+
+// upgrade is what a declaration calls for.
+type upgrade struct {
+	changed    bool
+	statements []string
+	refetch    bool // the stored rows lack something that is now declared
+}
+
+func (h *Handler) plan(ctx context.Context, tx pgx.Tx) (plan upgrade, err error) {
+	var (
+		old     shape
+		present []string // the table's columns; nil if there is no table
+	)
+	err = tx.QueryRow(ctx, "SELECT revision, declaration FROM indexer_declarations WHERE name = $1", h.Name()).Scan(&h.revision, &old)
+	known := err == nil
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return plan, err
+	}
+	err = tx.QueryRow(ctx, `SELECT array_agg(attname::text) FROM pg_attribute
+		WHERE attrelid = to_regclass(format('%I.%I', current_schema(), $1::text)) AND NOT attisdropped`, h.Name()).Scan(&present)
+	switch {
+	case err != nil:
+		return plan, err
+	case present == nil:
+		plan.statements = []string{h.createTable()}
+	case !known:
+		return plan, store.Refusef("the schema already has a table %s that no declaration made; give the event another name", h.Name())
+	default:
+		if err := old.allows(h.event, present); err != nil {
+			return plan, err
+		}
+	}
+	for _, c := range h.event.Columns {
+		if !slices.Contains(present, c.SQLName()) {
+			plan.statements = append(plan.statements, fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", h.table.Ident(), pgx.Identifier{c.SQLName()}.Sanitize(), sqlTypes[c.Type]))
+		} else if _, ours := old.Columns[c.SQLName()]; !ours {
+			return plan, store.Refusef("table %s has a column %s that no declaration made; drop it, or declare another name", h.Name(), c.SQLName())
+		}
+	}
+	plan.refetch = len(plan.statements) > 0 || old.widenedBy(h.event)
+	plan.changed = plan.refetch || len(old.Columns) != len(h.event.Columns)
+	return plan, nil
+}
+
+func (h *Handler) createTable() string {
+	return "CREATE TABLE " + h.table.Ident() + ` (
+		block_height bigint NOT NULL, tx_hash bytea NOT NULL, event_idx integer NOT NULL, record_idx smallint NOT NULL,
+		timestamp timestamptz NOT NULL, event_type text NOT NULL, tx_code bigint,
+		PRIMARY KEY (block_height, event_idx, record_idx))`
+}
+
+// comment gives GraphQL the dictionaries' relations. The names in it have been validated.
+func (h *Handler) comment() string {
+	var lines []string
+	for _, c := range h.event.Columns {
+		if c.Dictionary != "" {
+			lines = append(lines, fmt.Sprintf("@foreignKey (%s) references %s (id)", c.SQLName(), c.Dictionary))
+		}
+	}
+	return "COMMENT ON TABLE " + h.table.Ident() + " IS '" + strings.Join(lines, "\n") + "'"
+}
+
+// shape is a declaration as it is stored.
+type shape struct {
+	Types    []string               `json:"types"`
+	TxOnly   bool                   `json:"tx_only"`
+	Suffixed bool                   `json:"suffixed"`
+	Columns  map[string]columnShape `json:"columns"` // by name in the table
+}
+
+type columnShape struct {
+	Key        string `json:"key"`
+	Type       string `json:"type"`
+	Dictionary string `json:"dictionary,omitempty"`
+}
+
+func shapeOf(e config.Event) shape {
+	s := shape{e.Types, e.TxOnly, e.Suffixed, map[string]columnShape{}}
+	for _, c := range e.Columns {
+		s.Columns[c.SQLName()] = columnShape{c.Key, c.Type, c.Dictionary}
+	}
+	return s
+}
+
+func (old shape) widenedBy(e config.Event) bool {
+	return len(e.Types) > len(old.Types) || old.TxOnly && !e.TxOnly
+}
+
+// allows refuses a declaration under which fetching a height again would lose stored data.
+func (old shape) allows(e config.Event, present []string) error {
+	next := shapeOf(e)
+	startOver := fmt.Sprintf("Undo the change, declare it under a new name, or run DROP TABLE %s to start over", e.Name)
+	for _, kind := range old.Types {
+		if !slices.Contains(next.Types, kind) {
+			return store.Refusef("table %s has rows of type %q, which is no longer declared. %s", e.Name, kind, startOver)
+		}
+	}
+	if next.TxOnly && !old.TxOnly || next.Suffixed != old.Suffixed {
+		return store.Refusef("changing tx_only or suffixed this way would lose rows of table %s. %s", e.Name, startOver)
+	}
+	for _, name := range present {
+		if was, ours := old.Columns[name]; ours && next.Columns[name] != was {
+			return store.Refusef("column %s of table %s holds key %q as %s, and removing or changing it would lose its data. "+
+				"Keep it and add a column with a new name, or give it up: ALTER TABLE %s DROP COLUMN %s",
+				name, e.Name, was.Key, was.Type, e.Name, pgx.Identifier{name}.Sanitize())
+		}
+	}
+	return nil
+}
