@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync/atomic"
@@ -107,25 +108,39 @@ func BenchmarkThroughput(b *testing.B) {
 		rounds, with, without, slices.Min(rates[1]), slices.Max(rates[1]), 100*(1-with/without))
 }
 
-// BenchmarkLink measures, at 120x40 during a full-speed backfill, the bytes that
-// each tab sends and the time to answer a key. The budgets are 5 KB/s and 50 ms.
-func BenchmarkLink(b *testing.B) {
+// BenchmarkKeys times the answer to a key during a full-speed backfill. The budget is 50 ms.
+func BenchmarkKeys(b *testing.B) {
+	// The watcher must not queue behind this process's own simulated nodes.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(64))
+	s, own, stop := fullSpeed(b)
+	defer stop()
+	_, far := startOnPTY(b, s.Basalt, "attach")
+	attached := watch(far)
+	<-attached.active // its first frame
+
+	var waits [2][]time.Duration
+	for i := range 400 {
+		time.Sleep(time.Duration(10+i%17) * time.Millisecond) // out of step with the frame rate
+		w := [2]*watcher{own, attached}[i%2]
+		waits[i%2] = append(waits[i%2], w.show(b, "2345671"[i/2%7]).Round(100*time.Microsecond))
+	}
+	for i, where := range []string{"in the indexer's process", "attached"} {
+		sorted := slices.Sorted(slices.Values(waits[i]))
+		fmt.Printf("a key, %s: median %v, p95 %v, slowest of %d %v (budget 50ms)\n", where, median(sorted), sorted[len(sorted)*95/100], len(sorted), slices.Max(sorted))
+	}
+}
+
+// BenchmarkBytes measures what each tab sends at 120x40 during a full-speed backfill. The budget is 5 KB/s.
+func BenchmarkBytes(b *testing.B) {
 	s, w, stop := fullSpeed(b)
 	defer stop()
-
-	var waits []time.Duration
-	for i := range 200 {
-		time.Sleep(time.Duration(40+i%17) * time.Millisecond) // out of step with the frame rate
-		waits = append(waits, w.show(b, "2345671"[i%7]).Round(100*time.Microsecond))
-	}
-	slices.Sort(waits)
-	fmt.Printf("a key is answered in %v (median), %v (p95), %v (slowest of %d) (budget 50ms)\n", median(waits), waits[len(waits)*95/100], slices.Max(waits), len(waits))
 
 	// The throughput's noise is larger than the console's cost, so that cost is
 	// also taken alone, from a second console that runs as a process of its own.
 	attach, far := startOnPTY(b, s.Basalt, "attach")
 	watch(far)
 	attached := time.Now()
+	time.Sleep(15 * time.Second)
 
 	for _, digit := range []byte("3456721") { // the tabs with charts come last, once those are full
 		const length = 6 * time.Second
