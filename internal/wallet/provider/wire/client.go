@@ -113,6 +113,8 @@ func explainer(own func(int, []byte) *fleet.Fault) func(int, []byte) *fleet.Faul
 			return fleet.Faultf(fleet.Unusable, "the key was refused, so check api_key: http 401: %s", body)
 		case http.StatusPaymentRequired:
 			return OutOfQuota(string(body))
+		case http.StatusRequestEntityTooLarge:
+			return fleet.Faultf(fleet.TooLarge, "http 413: it will not send that much")
 		}
 		return nil
 	}
