@@ -36,7 +36,8 @@ func event(kind string, pairs ...string) abci.Event {
 func (a *paymentApp) FinalizeBlock(_ context.Context, block *abci.RequestFinalizeBlock) (*abci.ResponseFinalizeBlock, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	response := &abci.ResponseFinalizeBlock{Events: []abci.Event{
+	// Without an app hash CometBFT takes the stored results for an older format, and cannot read them.
+	response := &abci.ResponseFinalizeBlock{AppHash: []byte("unchanging"), Events: []abci.Event{
 		event("mint", "amount", "5", "mode", "BeginBlock"),
 		event("payout", "amount", "3", "mode", "EndBlock"),
 	}}
