@@ -1,6 +1,6 @@
 .PHONY: bench-wallets scale-wallets
 
-WALLET_BENCH = $(WITH_PG) go -C e2e test ./wallets -run '^$$' -benchtime 1x -timeout 2h -bench
+WALLET_BENCH = go -C e2e test ./wallets -run '^$$' -benchtime 1x -timeout 2h -bench
 
 bench-wallets: postgres ## Measure one process from a simulated provider to derived rows (WALLETS=400 ACTIONS=1000000)
 	$(WALLET_BENCH) Sync -wallets $(or $(WALLETS),400) -actions $(or $(ACTIONS),1000000)

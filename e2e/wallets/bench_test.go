@@ -7,11 +7,15 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/monitor/remote"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
+	"github.com/basalt-indexer/basalt/internal/store/embedded"
 )
 
 var (
@@ -26,7 +30,13 @@ func newBenchSite(b *testing.B, provider string, settings ...string) *site {
 	for sample := walletsim.New(world); len(sample.Truth(sample.Address(0)))**benchWallets < *benchActions; sample = walletsim.New(world) {
 		world.TxPerWallet++
 	}
-	s := newSite(b, world, provider, append(settings, "evm: {continuation: 0s}")...)
+	// The private server as users get it: unlike the tests' server, it syncs its commits to disk.
+	server, err := embedded.Ensure(b.Context(), harness.New(b).DataDir)
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { _ = server.Close() })
+	s := newSite(b, server.URL, world, provider, append(settings, "evm: {continuation: 0s}")...)
 	began := time.Now()
 	s.importWallets(*benchWallets)
 	b.ReportMetric(time.Since(began).Seconds(), "s-import")
@@ -64,6 +74,20 @@ func peakMiB(b *testing.B, p *harness.Process) float64 {
 	return kib / 1024
 }
 
+// cpuSeconds is the processor time that running processes have used, on Linux.
+func cpuSeconds(pids ...int) (seconds float64) {
+	for _, pid := range pids {
+		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+		if _, after, ok := strings.Cut(string(stat), ") "); ok {
+			for _, field := range strings.Fields(after)[11:13] { // utime and stime, in hundredths
+				ticks, _ := strconv.ParseFloat(field, 64)
+				seconds += ticks / 100
+			}
+		}
+	}
+	return seconds
+}
+
 // expectTruth compares the count of all actions, and up to 500 wallets in full, with the chain.
 func (s *site) expectTruth() {
 	total := 0
@@ -85,9 +109,13 @@ func (s *site) expectTruth() {
 // BenchmarkSync runs one process from its start to the last derived row, with a cold price cache.
 func BenchmarkSync(b *testing.B) {
 	s := newBenchSite(b, "etherscan")
-	began := time.Now()
+	began, simulator := time.Now(), cpuSeconds(os.Getpid())
 	p := s.Start()
 	s.await(*benchWallets)
+	perAction := 1e6 / harness.Value[float64](s.db, `SELECT sum(action_count) FROM signals.wallets`)
+	b.ReportMetric(perAction*cpuSeconds(p.Pid()), "µs-basalt/action")
+	b.ReportMetric(perAction*cpuSeconds(harness.Column[int](s.db, `SELECT pid FROM pg_stat_activity`)...), "µs-postgres/action")
+	b.ReportMetric(perAction*(cpuSeconds(os.Getpid())-simulator), "µs-simulator/action")
 	b.ReportMetric(peakMiB(b, p), "peak-MiB")
 	p.Stop()
 	s.reportRate(b, began)
@@ -105,12 +133,17 @@ func BenchmarkScale(b *testing.B) {
 	second.Kill()
 
 	// What the Wallets tab asks for, while the others are hard at work.
-	for name, path := range map[string]string{
-		"ms-first-page": "/api/wallets?limit=50", "ms-filter": "/api/wallets?limit=50&q=" + s.world.Address(1)[10:20],
+	tab, err := remote.DialURL(base, "")
+	if err != nil {
+		b.Fatal(err)
+	}
+	for name, query := range map[string]monitor.WalletQuery{
+		"ms-tab-top": {Limit: 50}, "ms-tab-bottom": {Limit: 50, Offset: max(*benchWallets-50, 0)},
+		"ms-tab-filter": {Limit: 50, Filter: s.world.Address(1)[10:20]},
 	} {
 		asked := time.Now()
-		if status, reply := request(b, "GET", base+path, ""); status != 200 {
-			b.Fatalf("%s: %d %s", path, status, reply)
+		if page, err := tab.Wallets(b.Context(), query); err != nil || len(page.Rows) == 0 {
+			b.Fatalf("%+v gave %d wallets, %v", query, len(page.Rows), err)
 		}
 		b.ReportMetric(time.Since(asked).Seconds()*1000, name)
 	}

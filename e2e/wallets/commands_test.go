@@ -8,6 +8,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
+	"github.com/basalt-indexer/basalt/internal/store/pgtest"
 )
 
 // says runs a wallet command, and checks its exit code and a part of its output.
@@ -21,7 +22,7 @@ func (s *site) says(code int, want string, args ...string) {
 func TestCommands(t *testing.T) {
 	t.Parallel()
 	// Histories go back 100 days, well past the first window.
-	s := newSite(t, walletsim.Config{Seed: 3, Chain: "evm:1", TxPerWallet: 48, Span: 720_000}, "etherscan", "job_attempts: 1")
+	s := newSite(t, pgtest.URL(t), walletsim.Config{Seed: 3, Chain: "evm:1", TxPerWallet: 48, Span: 720_000}, "etherscan", "job_attempts: 1")
 	s.Setenv("DB_POOL_SIZE", "1")
 	alice, bob := s.world.Address(0), s.world.Address(1)
 	s.says(2, "40 hex digits", "add", alice, "0x123")

@@ -19,6 +19,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
+	"github.com/basalt-indexer/basalt/internal/store/pgtest"
 )
 
 const streamsSecret = "the-streams-secret"
@@ -122,7 +123,7 @@ func TestFromWebhookToConsumerThroughKillsAndAnOutage(t *testing.T) {
 	consumer := httptest.NewServer(m)
 	t.Cleanup(consumer.Close)
 	// The sweep skips every wallet, so whatever arrives after the first sync is the webhooks' doing.
-	s := newSite(t, walletsim.Config{Seed: 7, Chain: "evm:1", TxPerWallet: 24, Span: 240}, "moralis",
+	s := newSite(t, pgtest.URL(t), walletsim.Config{Seed: 7, Chain: "evm:1", TxPerWallet: 24, Span: 240}, "moralis",
 		"takeover_after: 1s", "sweep: {skip_within: 1000000}", "moralis_streams: {secret: "+streamsSecret+"}",
 		fmt.Sprintf(`consumers: [{name: mirror, url: %q, secret: whsec_%s, retry_delay: 20ms}]`, consumer.URL, base64.StdEncoding.EncodeToString(consumerKey)))
 	wallets := []string{s.world.Address(0), s.world.Address(1), s.world.Address(2)}

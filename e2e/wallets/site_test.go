@@ -12,7 +12,6 @@ import (
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
 )
 
 // site is a host with a database and a simulated chain behind one kind of provider.
@@ -24,8 +23,8 @@ type site struct {
 }
 
 // newSite takes further lines of the wallets section.
-func newSite(t testing.TB, world walletsim.Config, provider string, settings ...string) *site {
-	s := &site{Basalt: harness.New(t), t: t, db: harness.Connect(t, pgtest.URL(t)), world: walletsim.New(world)}
+func newSite(t testing.TB, database string, world walletsim.Config, provider string, settings ...string) *site {
+	s := &site{Basalt: harness.New(t), t: t, db: harness.Connect(t, database), world: walletsim.New(world)}
 	server := httptest.NewServer(s.world)
 	t.Cleanup(server.Close)
 	s.UseDatabase(s.db.URL)
