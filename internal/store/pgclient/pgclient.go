@@ -1,0 +1,69 @@
+// Package pgclient points other programs, such as psql and pg_dump, at a database.
+package pgclient
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// variables are libpq's names for the URL parameters that it also takes from the environment.
+var variables = map[string]string{
+	"sslmode":              "PGSSLMODE",
+	"sslrootcert":          "PGSSLROOTCERT",
+	"sslcert":              "PGSSLCERT",
+	"sslkey":               "PGSSLKEY",
+	"sslsni":               "PGSSLSNI",
+	"sslnegotiation":       "PGSSLNEGOTIATION",
+	"channel_binding":      "PGCHANNELBINDING",
+	"connect_timeout":      "PGCONNECT_TIMEOUT",
+	"target_session_attrs": "PGTARGETSESSIONATTRS",
+}
+
+// Environ returns this process's environment with DATABASE_URL and the PG*
+// variables set for address, and with schemas first on the search path. The
+// password travels there because a command line is open to other users.
+func Environ(ctx context.Context, address string, schemas ...string) ([]string, error) {
+	u, urlErr := url.Parse(address)
+	cfg, cfgErr := pgconn.ParseConfig(address)
+	if urlErr != nil || cfgErr != nil {
+		// Either error may repeat the password.
+		return nil, errors.New("the database settings do not form a valid connection URL: check database.url and any files that it names")
+	}
+	hosts, ports := []string{cfg.Host}, []string{strconv.Itoa(int(cfg.Port))}
+	for _, other := range cfg.Fallbacks {
+		hosts, ports = append(hosts, other.Host), append(ports, strconv.Itoa(int(other.Port)))
+	}
+	if !strings.Contains(u.Host+u.Query().Get("host"), ",") {
+		// The fallbacks are then the same host without TLS.
+		hosts, ports = hosts[:1], ports[:1]
+	}
+	env := append(os.Environ(), "DATABASE_URL="+address, "PGHOST="+strings.Join(hosts, ","), "PGPORT="+strings.Join(ports, ","),
+		"PGUSER="+cfg.User, "PGPASSWORD="+cfg.Password, "PGDATABASE="+cfg.Database)
+	for name, values := range u.Query() {
+		if variable, known := variables[name]; known {
+			env = append(env, variable+"="+values[0])
+		}
+	}
+
+	var path []string
+	for _, schema := range append(schemas, "public") {
+		path = append(path, pgx.Identifier{schema}.Sanitize())
+	}
+	escaped := strings.NewReplacer(`\`, `\\`, " ", `\ `).Replace(strings.Join(path, ","))
+	cfg.RuntimeParams["options"] = strings.TrimSpace("-c search_path=" + escaped + " " + cfg.RuntimeParams["options"])
+	conn, err := pgconn.ConnectConfig(ctx, cfg)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && strings.Contains(refusal.Message, "unsupported startup parameter") {
+		// PgBouncer. Tables then need their schema's name.
+		return env, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return append(env, "PGOPTIONS="+cfg.RuntimeParams["options"]), conn.Close(ctx)
+}
