@@ -105,7 +105,7 @@ func (d *decoder) structure(n *yaml.Node, v reflect.Value, key string) {
 		if i := slices.IndexFunc(fields, func(f field) bool { return f.name == name }); i >= 0 {
 			d.decode(p.value, fields[i].value, fields[i].key, fields[i].secret())
 		} else if strings.ContainsRune(name, '\u00a0') {
-			d.refuse(p.key, key, "this line has a no-break space, as web pages leave; indent it with plain spaces")
+			d.refuse(p.key, key, noBreakSpace)
 		} else if !strings.HasPrefix(name, "x-") && len(d.warnings) < maxMessages {
 			// Without a space after its colon, a key swallows its value.
 			name, _, _ = strings.Cut(name, ":")

@@ -71,17 +71,28 @@ func decodeBytes(c *checker, name string, data []byte, target any) error {
 	return nil
 }
 
-var (
-	tabIndent  = regexp.MustCompile(`^[ -]*\t\s*[^\s#]`)
-	syntaxLine = regexp.MustCompile(`^line (\d+): `)
-)
+const noBreakSpace = "this line has a no-break space, as web pages leave; type plain spaces"
+
+// slips are the marks of editing and pasting that break a file.
+var slips = []struct {
+	line  *regexp.Regexp
+	cause string
+}{
+	{regexp.MustCompile("^```"), "this line is a Markdown fence; remove it and its twin"},
+	{regexp.MustCompile(`^[ -]*\t\s*[^\s#]`), "this line is indented with a tab; YAML takes only spaces"},
+	{regexp.MustCompile(`^[^#"']*\x{a0}`), noBreakSpace},
+}
+
+var syntaxLine = regexp.MustCompile(`^line (\d+): `)
 
 // explainSyntax names the usual causes, which the parser's messages do not.
 func explainSyntax(name string, data []byte, err error) error {
 	msg := strings.TrimPrefix(err.Error(), "yaml: ")
 	lines := strings.Split(string(data), "\n")
-	if i := slices.IndexFunc(lines, tabIndent.MatchString); i >= 0 {
-		return fmt.Errorf("%s:%d: this line is indented with a tab; YAML takes only spaces", name, i+1)
+	for _, slip := range slips {
+		if i := slices.IndexFunc(lines, slip.line.MatchString); i >= 0 {
+			return fmt.Errorf("%s:%d: %s", name, i+1, slip.cause)
+		}
 	}
 	if i := slices.IndexFunc(lines, func(s string) bool { return !utf8.ValidString(s) }); i >= 0 && strings.Contains(msg, "UTF-8") {
 		return fmt.Errorf("%s:%d: this line is not UTF-8; save the file as UTF-8", name, i+1)

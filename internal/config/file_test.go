@@ -77,6 +77,8 @@ var refusals = []struct{ file, want string }{
 	{"web: {}\n---\nlog: {}", "a second YAML document"},
 	{"web:\n\tenabled: false", "c.yml:2: this line is indented with a tab"},
 	{"web:\n\u00a0\u00a0enabled: false", "c.yml:2: this line has a no-break space"},
+	{"web:\n  addr:\u00a0x\n  enabled: false", "c.yml:2: this line has a no-break space"},
+	{"```yaml\nweb: {}\n```", "c.yml:1: this line is a Markdown fence"},
 	{"network: {chain_id: “lava”}", "curly quote"},
 	{"web: {}\n# caf\xe9\n", "c.yml:2: this line is not UTF-8"},
 	{"web:\n  addr: 'open", "not valid YAML"},

@@ -188,7 +188,7 @@ func TestSecrets(t *testing.T) {
 snapshotters: {denom_prices: {rest_headers: {x-cg-pro-api-key: gecko}}}`,
 		vars: []string{"DATABASE_URL=postgres://postgres:a%2Fb@db/postgres", "WEB_TOKEN=t0ken"},
 	}.load(t).Secrets()
-	for _, want := range []string{"user-key-1", "pw", "path-key-1", "query-key-1", "bare-key-1", "header-key-1", "gecko", "a/b", "a%2Fb", "t0ken"} {
+	for _, want := range []string{"user-key-1", "pw", "path-key-1", "query-key-1", "bare-key-1", "header-key-1", "gecko", "a/b", "dXNlci1rZXktMTpwdw==", "t0ken"} {
 		if !slices.Contains(secrets, want) {
 			t.Errorf("%q is missing from %q", want, secrets)
 		}

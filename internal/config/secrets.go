@@ -1,7 +1,7 @@
 package config
 
 import (
-	"cmp"
+	"encoding/base64"
 	"net/url"
 	"reflect"
 	"slices"
@@ -13,8 +13,8 @@ import (
 const minKeyLength = 8
 
 // Secrets lists the texts that must reach no output: passwords, tokens, header
-// values, and what may be a key in a URL's user, path or query. Longer ones come
-// first, so that replacing them in order leaves no part of one behind.
+// values, and what may be a key in a URL's user, path or query. The redactor
+// adds their escaped spellings.
 func (cfg *Config) Secrets() []string {
 	var secrets []string
 	walk(reflect.ValueOf(cfg), "", func(f field) {
@@ -33,10 +33,7 @@ func (cfg *Config) Secrets() []string {
 			}
 		}
 	})
-	for _, s := range secrets {
-		secrets = append(secrets, url.QueryEscape(s), url.PathEscape(s), url.User(s).String())
-	}
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	slices.Sort(secrets)
 	return slices.DeleteFunc(slices.Compact(secrets), func(s string) bool { return s == "" })
 }
 
@@ -82,8 +79,12 @@ func urlSecrets(address string) []string {
 		}
 	}
 	parts = slices.DeleteFunc(parts, func(s string) bool { return len(s) < minKeyLength })
+	if u.User == nil {
+		return parts
+	}
 	password, _ := u.User.Password()
-	return append(parts, password)
+	basicAuth := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
+	return append(parts, password, basicAuth)
 }
 
 func dsnSecrets(address string) []string {
