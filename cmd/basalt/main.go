@@ -70,6 +70,3 @@ func exitCode(err error) int {
 	}
 	return exitFailed
 }
-
-// version is stamped by the linker.
-var version = "dev"

@@ -13,6 +13,7 @@ var version string
 
 func init() {
 	register(command{name: "version", summary: "Print the version", run: runVersion})
+	version = thisBuild().Version
 }
 
 // build is what `basalt version -json` prints.

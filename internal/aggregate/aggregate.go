@@ -34,8 +34,8 @@ type Runner struct {
 
 	applied chan struct{} // Closed when Apply returns.
 
-	mu      sync.Mutex
-	scripts []monitor.Aggregate
+	mu    sync.Mutex
+	local []monitor.Aggregate // The rollup and the scripts.
 }
 
 // New creates the table of jobs and logs what is wrong with the folder.
@@ -55,9 +55,6 @@ func New(ctx context.Context, db *store.DB, queue *jobs.Client, log *slog.Logger
 	}
 	return &Runner{db: db, queue: queue, log: log, folder: folder, applied: make(chan struct{})}, nil
 }
-
-// Applied is closed once Apply has returned.
-func (r *Runner) Applied() <-chan struct{} { return r.applied }
 
 // reason is an error as it is stored and shown.
 func reason(err error) string {

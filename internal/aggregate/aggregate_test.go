@@ -123,7 +123,7 @@ func TestInheritedFolderAndShippedViews(t *testing.T) {
 	list, err := start(t, db, folderOf(t, inherited)).Status(t.Context())
 	must(t, err)
 	for _, a := range list {
-		if a.Error != "" || a.Schedule != "at start" {
+		if a.Error != "" || a.Runner == byQueue {
 			t.Errorf("%+v", a)
 		}
 	}

@@ -20,18 +20,43 @@ const turnPoll = 50 * time.Millisecond
 // is rolled back and reported, and the next still runs.
 func (r *Runner) Apply(ctx context.Context) {
 	defer close(r.applied)
-	// The shipped scripts read the rollup, which a database without payments lacks.
-	var rollup bool
-	err := r.db.Pool.QueryRow(ctx, `SELECT EXISTS (
-		SELECT FROM pg_views WHERE schemaname = $1 AND viewname = 'mv_relay_daily')`, r.db.Schema).Scan(&rollup)
+	rollup, err := r.adoptRollup(ctx)
+	if err != nil && ctx.Err() == nil {
+		r.log.Warn("cannot retire pg_cron's refresh of mv_relay_daily; call cron.unschedule as its owner", "error", reason(err))
+	}
 	for _, script := range r.folder.Scripts {
 		if ctx.Err() != nil {
 			return
 		}
-		if !script.shipped || rollup || err != nil {
+		// The shipped scripts read the rollup, which a database without payments lacks.
+		if !script.shipped || rollup {
 			r.apply(ctx, script)
 		}
 	}
+}
+
+// adoptRollup reports whether mv_relay_daily is the live view. Only then is the
+// old refresh retired: until a takeover is complete, lava-indexer still needs it.
+func (r *Runner) adoptRollup(ctx context.Context) (live bool, err error) {
+	err = pgx.BeginFunc(ctx, r.db.Pool, func(tx pgx.Tx) error {
+		err := tx.QueryRow(ctx, `SELECT EXISTS (
+			SELECT FROM pg_views WHERE schemaname = $1 AND viewname = 'mv_relay_daily')`, r.db.Schema).Scan(&live)
+		if err != nil || !live {
+			return err
+		}
+		r.mu.Lock()
+		r.local = append(r.local, monitor.Aggregate{Name: "mv_relay_daily", Schedule: "on commit", Runner: "pipeline"})
+		r.mu.Unlock()
+		if err := r.db.Lock(ctx, tx, jobsLock); err != nil {
+			return err
+		}
+		cron, err := r.openCron(ctx, tx, false)
+		if cron == nil {
+			return err
+		}
+		return cron.retireOldRefresh(ctx)
+	})
+	return live, err
 }
 
 func (r *Runner) apply(ctx context.Context, script Script) {
@@ -45,7 +70,7 @@ func (r *Runner) apply(ctx context.Context, script Script) {
 	}
 	status := monitor.Aggregate{Name: text.Clean(script.Name), Schedule: "at start", Runner: "basalt", Note: "running", LastRunAt: time.Now()}
 	r.mu.Lock()
-	r.scripts = append(r.scripts, status)
+	r.local = append(r.local, status)
 	r.mu.Unlock()
 
 	err := r.session(ctx, func(conn *pgx.Conn) error {
@@ -55,11 +80,13 @@ func (r *Runner) apply(ctx context.Context, script Script) {
 		return execute(ctx, conn, sql)
 	})
 	status.Note, status.Took, status.Error = "", time.Since(status.LastRunAt), reason(err)
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() != nil {
+		r.log.Warn("an aggregates file was cut short, and will run again at the next start", "file", script.Name)
+	} else if err != nil {
 		r.log.Warn("an aggregates file failed; mend it and restart", "file", script.Name, "error", status.Error)
 	}
 	r.mu.Lock()
-	r.scripts[len(r.scripts)-1] = status
+	r.local[len(r.local)-1] = status
 	r.mu.Unlock()
 }
 

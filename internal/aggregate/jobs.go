@@ -12,14 +12,17 @@ import (
 	"github.com/basalt-indexer/basalt/internal/jobs"
 )
 
-const queueName = "aggregates"
+const (
+	queueName = "aggregates"
+	jobsLock  = "aggregate jobs"
+)
 
 // Schedule hands each job to pg_cron or else to the job queue, and retires the
-// jobs that are gone from the file, along with lava-indexer's refresh.
+// jobs that are gone from the file.
 func (r *Runner) Schedule(ctx context.Context) error {
 	var queued []Job
 	err := pgx.BeginFunc(ctx, r.db.Pool, func(tx pgx.Tx) error {
-		if err := r.db.Lock(ctx, tx, "aggregate jobs"); err != nil {
+		if err := r.db.Lock(ctx, tx, jobsLock); err != nil {
 			return err
 		}
 		wanted := r.wantedJobs()
@@ -27,7 +30,6 @@ func (r *Runner) Schedule(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		cron.retireOldRefresh(ctx)
 		if err := r.forgetRemoved(ctx, tx, cron, wanted); err != nil {
 			return err
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// pgCron is the extension as one transaction sees it. Whatever it refuses is
-// logged and undone, and the transaction goes on. A nil *pgCron does nothing.
+// pgCron is the extension as one transaction sees it. What it refuses of schedule
+// and unschedule is logged and undone, and those two do nothing on a nil *pgCron.
 type pgCron struct {
 	tx     pgx.Tx
 	log    *slog.Logger
@@ -76,35 +76,27 @@ func (c *pgCron) unschedule(ctx context.Context, name string) {
 
 // retireOldRefresh takes the refresh of this schema's mv_relay_daily out of every
 // job, whatever its name. Left alone it would fail at each firing.
-func (c *pgCron) retireOldRefresh(ctx context.Context) {
-	if c == nil {
-		return
-	}
+func (c *pgCron) retireOldRefresh(ctx context.Context) error {
 	type job struct {
 		ID      int64
 		Command string
 	}
-	err := pgx.BeginFunc(ctx, c.tx, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, `SELECT jobid, command FROM cron.job WHERE database = current_database() AND command ILIKE '%mv_relay_daily%'`)
-		found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[job])
-		for _, job := range found {
-			rest, removed := withoutOldView(job.Command, c.schema)
-			switch {
-			case removed == 0:
-				continue
-			case len(statements(rest)) == 0:
-				_, err = tx.Exec(ctx, "SELECT cron.unschedule($1::bigint)", job.ID)
-			default:
-				_, err = tx.Exec(ctx, "SELECT cron.alter_job($1, command := $2)", job.ID, rest)
-			}
-			if err != nil {
-				return err
-			}
-			c.log.Info("retired pg_cron's refresh of mv_relay_daily, which is always current now", "jobid", job.ID)
+	rows, _ := c.tx.Query(ctx, `SELECT jobid, command FROM cron.job WHERE database = current_database() AND command ILIKE '%mv_relay_daily%'`)
+	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[job])
+	for _, job := range found {
+		rest, removed := withoutOldView(job.Command, c.schema)
+		switch {
+		case removed == 0:
+			continue
+		case len(statements(rest)) == 0:
+			_, err = c.tx.Exec(ctx, "SELECT cron.unschedule($1::bigint)", job.ID)
+		default:
+			_, err = c.tx.Exec(ctx, "SELECT cron.alter_job($1, command := $2)", job.ID, rest)
 		}
-		return err
-	})
-	if err != nil {
-		c.log.Warn("cannot retire pg_cron's refresh of mv_relay_daily; call cron.unschedule as its owner", "error", reason(err))
+		if err != nil {
+			return err
+		}
+		c.log.Info("retired pg_cron's refresh of mv_relay_daily, which is always current now", "jobid", job.ID)
 	}
+	return err
 }

@@ -46,7 +46,7 @@ func (r *Runner) Status(ctx context.Context) ([]monitor.Aggregate, error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return slices.Concat(list, r.scripts), nil
+	return slices.Concat(list, r.local), nil
 }
 
 func (run lastRun) describe(a *monitor.Aggregate) {

@@ -33,6 +33,7 @@ var parts = []func(*App, context.Context) error{
 	(*App).setUpSnapshots,
 	(*App).setUpJobs,
 	(*App).setUpWallets,
+	(*App).setUpAggregates,
 }
 
 // Options say what to run.

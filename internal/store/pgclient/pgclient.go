@@ -6,11 +6,14 @@ import (
 	"errors"
 	"net/url"
 	"os"
+	"os/exec"
 	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/basalt-indexer/basalt/internal/store/embedded"
 )
 
 // variables are libpq's names for the URL parameters that it also takes from the environment.
@@ -26,10 +29,10 @@ var variables = map[string]string{
 	"target_session_attrs": "PGTARGETSESSIONATTRS",
 }
 
-// Environ returns this process's environment with DATABASE_URL and the PG*
-// variables set for address, and with schemas first on the search path. The
+// Environ returns this process's environment with DATABASE_URL, DB_SCHEMA and the
+// PG* variables set for address, and with schema first on the search path. The
 // password travels there because a command line is open to other users.
-func Environ(ctx context.Context, address string, schemas ...string) ([]string, error) {
+func Environ(ctx context.Context, address string, schema string) ([]string, error) {
 	u, urlErr := url.Parse(address)
 	cfg, cfgErr := pgconn.ParseConfig(address)
 	if urlErr != nil || cfgErr != nil {
@@ -45,18 +48,14 @@ func Environ(ctx context.Context, address string, schemas ...string) ([]string, 
 		hosts, ports = hosts[:1], ports[:1]
 	}
 	env := append(os.Environ(), "DATABASE_URL="+address, "PGHOST="+strings.Join(hosts, ","), "PGPORT="+strings.Join(ports, ","),
-		"PGUSER="+cfg.User, "PGPASSWORD="+cfg.Password, "PGDATABASE="+cfg.Database)
+		"PGUSER="+cfg.User, "PGPASSWORD="+cfg.Password, "PGDATABASE="+cfg.Database, "DB_SCHEMA="+schema)
 	for name, values := range u.Query() {
 		if variable, known := variables[name]; known {
 			env = append(env, variable+"="+values[0])
 		}
 	}
 
-	var path []string
-	for _, schema := range append(schemas, "public") {
-		path = append(path, pgx.Identifier{schema}.Sanitize())
-	}
-	escaped := strings.NewReplacer(`\`, `\\`, " ", `\ `).Replace(strings.Join(path, ","))
+	escaped := strings.NewReplacer(`\`, `\\`, " ", `\ `).Replace(pgx.Identifier{schema}.Sanitize() + ",public")
 	cfg.RuntimeParams["options"] = strings.TrimSpace("-c search_path=" + escaped + " " + cfg.RuntimeParams["options"])
 	conn, err := pgconn.ConnectConfig(ctx, cfg)
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && strings.Contains(refusal.Message, "unsupported startup parameter") {
@@ -66,4 +65,16 @@ func Environ(ctx context.Context, address string, schemas ...string) ([]string, 
 		return nil, err
 	}
 	return append(env, "PGOPTIONS="+cfg.RuntimeParams["options"]), conn.Close(ctx)
+}
+
+// Find returns the path of a program on PATH or among PostgreSQL's own, or of psql if name is empty.
+func Find(name string) (string, error) {
+	if name == "" {
+		return embedded.Program("psql")
+	}
+	// PostgreSQL's own come first, since pg_dump must match the server that BASALT_PG_BIN chose.
+	if path, err := embedded.Program(name); err == nil && !strings.Contains(name, "/") {
+		return path, nil
+	}
+	return exec.LookPath(name)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
 	"github.com/basalt-indexer/basalt/internal/store/pgtest"
 )
 
@@ -19,7 +18,7 @@ func TestPsqlLandsInTheDatabaseAndSchema(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	psql, err := embedded.Program("psql")
+	psql, err := Find("")
 	if err != nil {
 		t.Fatal(err)
 	}
