@@ -1,6 +1,7 @@
 package config
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 
@@ -13,6 +14,10 @@ const bytesPerWorker = 4 << 20
 // machine's memory outside one, and returns the limit in force. GOMEMLIMIT wins.
 // Call it once at start, before Workers.
 func LimitMemory() int64 {
+	// The heap is mostly buffers without pointers, so collecting more often costs next to nothing.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	// Where no limit can be read, Go's own default stands.
 	_, _ = memlimit.Set(memlimit.WithProvider(memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)))
 	return debug.SetMemoryLimit(-1)

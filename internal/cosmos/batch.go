@@ -3,7 +3,6 @@ package cosmos
 import (
 	"context"
 	"errors"
-	"sync"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
@@ -33,19 +32,15 @@ type Batch struct {
 	Decoding time.Duration
 
 	heights span.Range
-	attrs   []byte
+	arena   arena
 	size    int
 	// oversize is the client's one pass for going over BatchBytes.
 	oversize chan struct{}
 	hasPass  bool
 }
 
-var batches = sync.Pool{New: func() any { return new(Batch) }}
-
 func newBatch(heights span.Range, from *fleet.Endpoint, oversize chan struct{}) *Batch {
-	b, _ := batches.Get().(*Batch)
-	*b = Batch{Blocks: make([]Block, heights.Len()), From: from, heights: heights, attrs: b.attrs[:0], oversize: oversize}
-	return b
+	return &Batch{Blocks: make([]Block, heights.Len()), From: from, heights: heights, oversize: oversize}
 }
 
 // Size returns about how many bytes the batch keeps.
@@ -55,10 +50,9 @@ func (b *Batch) Size() int { return b.size }
 func (b *Batch) Release() {
 	if b.hasPass {
 		<-b.oversize
-		return
 	}
-	b.Blocks = nil
-	batches.Put(b)
+	b.arena.release()
+	b.Blocks, b.hasPass = nil, false
 }
 
 // block returns the block at a height, or nil if the batch has none there.

@@ -56,7 +56,6 @@ func (d *decoder) events(list *eventList, tx int32) {
 
 func (d *decoder) event(list *eventList, tx int32) {
 	var (
-		start         = len(d.batch.attrs)
 		kind          string
 		typed, wanted bool
 	)
@@ -78,11 +77,9 @@ func (d *decoder) event(list *eventList, tx int32) {
 		d.failf("an event has no type: the node has garbled its stored results")
 	case wanted:
 		d.keep(eventBytes)
-		end := len(d.batch.attrs)
-		list.kept = append(list.kept, Event{Type: kind, Index: list.count, Tx: tx, attrs: d.batch.attrs[start:end:end]})
+		list.kept = append(list.kept, Event{Type: kind, Index: list.count, Tx: tx, attrs: d.batch.arena.seal()})
 	default:
-		d.batch.size -= len(d.batch.attrs) - start
-		d.batch.attrs = d.batch.attrs[:start]
+		d.batch.size -= d.batch.arena.drop()
 	}
 }
 
@@ -101,7 +98,7 @@ func (d *decoder) attributes(list *eventList, keep bool) {
 		}
 		if keep {
 			d.keep(8 + len(key) + len(value))
-			d.batch.attrs = appendAttr(d.batch.attrs, key, value)
+			d.batch.arena.add(key, value)
 		}
 	}
 	if early {

@@ -39,19 +39,15 @@ func (f *fetch) heights(match func(*Block) bool) (ranges []span.Range) {
 // headers gives every block its height, time and number of transactions. What blockchain does
 // not give comes from block, whose errors also say why a height is missing.
 func (f *fetch) headers(ctx context.Context) error {
-	var lacks bool
-	if f.node.triesBlockchain() {
-		err := f.metas(ctx)
-		class := fleet.ClassOf(err)
-		lacks = err != nil && !f.node.servedBlockchain() && (class == fleet.Rejected || class == fleet.ServerError)
-		if err != nil && !lacks && class != fleet.Unsupported {
-			return err
+	var refusal error
+	if f.node.triesMetas() {
+		if refusal = f.metas(ctx); !f.node.learnMetas(refusal) {
+			return refusal
 		}
-		lacks = err != nil
 	}
 	err := f.blocks(ctx, f.heights(func(b *Block) bool { return b.Height == 0 }))
-	if err == nil && lacks {
-		f.node.learnBlockchain(false)
+	if err == nil && refusal != nil {
+		f.node.shunMetas(refusal)
 	}
 	return err
 }
@@ -61,16 +57,12 @@ func (f *fetch) metas(ctx context.Context) error {
 	for rest := f.batch.heights; !rest.Empty(); rest.From += metasPerCall {
 		ranges = append(ranges, rest.Head(metasPerCall))
 	}
-	err := f.call(ctx, "blockchain", ranges, func(d *decoder) { d.metas(func(h header) { f.accept(d, h) }) })
-	if err == nil {
-		f.node.learnBlockchain(true)
-	}
-	return err
+	return f.call(ctx, methodMetas, ranges, func(d *decoder) { d.metas(func(h header) { f.accept(d, h) }) })
 }
 
 func (f *fetch) blocks(ctx context.Context, heights []span.Range) error {
 	awaited := newAwaited(heights)
-	return f.call(ctx, "block", heights, func(d *decoder) {
+	return f.call(ctx, methodBlock, heights, func(d *decoder) {
 		if h := d.block(); awaited.arrive(d, h.height) {
 			f.accept(d, h)
 		}
@@ -109,7 +101,7 @@ func wrongChain(got, want string) *fleet.Fault {
 
 func (f *fetch) results(ctx context.Context, heights []span.Range) error {
 	awaited := newAwaited(heights)
-	return f.call(ctx, "block_results", heights, func(d *decoder) {
+	return f.call(ctx, methodResults, heights, func(d *decoder) {
 		got := d.results()
 		if !awaited.arrive(d, got.height) {
 			return

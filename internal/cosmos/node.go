@@ -25,6 +25,8 @@ const (
 	tipGrace = 15 * time.Second
 	// regrowAfter is how many requests in a row must succeed before a shrunken batch grows.
 	regrowAfter = 32
+	// After metasStrikes failures in a row, a node is read without blockchain for metasPause.
+	metasStrikes, metasPause = 3, 20 * time.Second
 )
 
 // NodeInfo is what is known of the node behind an endpoint.
@@ -61,16 +63,16 @@ type node struct {
 	floor      int64     // its lowest height, from an error
 	floorAt    time.Time
 
-	statedCap  int // calls in a request, from an error that names the limit
-	shrunkCap  int // the same, from requests that were cut off
-	successes  int
-	blockchain struct {
-		served   bool
-		lackedAt time.Time
-	}
+	statedCap int // calls in a request, from an error that names the limit
+	shrunkCap int // the same, from requests that were cut off
+	successes int
+
+	metasFailures int       // calls of blockchain in a row
+	metasShunned  time.Time // until when it is not called
 
 	control  control
-	suspects []int64 // heights that it has lately failed to serve alone
+	failed   []rpcMethod // since the last probe
+	suspects []int64     // heights that it has lately failed to serve alone
 }
 
 func (n *node) info() NodeInfo {
@@ -156,23 +158,38 @@ func (n *node) learnBatchSize(size int, err error) (again bool) {
 	return false
 }
 
-func (n *node) triesBlockchain() bool {
+func (n *node) triesMetas() bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	lacked := time.Since(n.blockchain.lackedAt)
-	return n.blockchain.served || lacked > lessonLife
+	return time.Now().After(n.metasShunned)
 }
 
-func (n *node) servedBlockchain() bool {
+// learnMetas takes the outcome of a call of blockchain, and reports whether to go on to block.
+// One failure may be chance, and failing over costs less than fetching whole blocks.
+func (n *node) learnMetas(err error) (goOn bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.blockchain.served
-}
-
-func (n *node) learnBlockchain(served bool) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.blockchain.served = served; !served {
-		n.blockchain.lackedAt = time.Now()
+	switch fleet.ClassOf(err) {
+	case "":
+		n.metasFailures = 0
+		return err == nil
+	case fleet.Unsupported:
+		return true
+	case fleet.Rejected, fleet.ServerError, fleet.BadReply, fleet.Cut, fleet.Timeout:
+		n.metasFailures++
+		return n.metasFailures >= metasStrikes
+	default:
+		return false
 	}
+}
+
+// shunMetas leaves blockchain alone for a while, after block has served what it refused.
+func (n *node) shunMetas(refusal error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	pause := metasPause
+	if fleet.ClassOf(refusal) == fleet.Unsupported {
+		pause = lessonLife
+	}
+	n.metasShunned = time.Now().Add(pause)
 }

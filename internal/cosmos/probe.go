@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/span"
@@ -15,6 +16,7 @@ const keptSuspects = 256
 // height is that height's.
 type control struct {
 	height int64
+	time   time.Time
 	txs    int
 	misses int // probes that had none
 }
@@ -30,11 +32,12 @@ func (c *Client) probe(ctx context.Context, e *fleet.Endpoint) error {
 		}
 	}
 	n.mu.Lock()
-	known := n.control
+	known, failed := n.control, n.failed
+	n.failed = nil
 	n.mu.Unlock()
 	var err error
 	if holds := n.info().Holds; holds.Contains(known.height) {
-		err = c.serveAgain(ctx, n, known)
+		err = c.serveAgain(ctx, n, known, failed)
 	} else if !holds.Empty() {
 		err = c.serveAny(ctx, n, holds, known.misses)
 	}
@@ -52,14 +55,40 @@ func (c *Client) probe(ctx context.Context, e *fleet.Endpoint) error {
 	}
 }
 
-func (c *Client) serveAgain(ctx context.Context, n *node, known control) error {
+// serveAgain asks for the control with the methods that have failed or, if none has, with all.
+func (c *Client) serveAgain(ctx context.Context, n *node, known control, failed []rpcMethod) error {
 	f := c.newFetch(n, span.At(known.height), &Filter{})
 	defer f.batch.Release()
 	if n.Kind() == KindREST {
 		return f.viaREST(ctx)
 	}
-	f.batch.Blocks[0] = Block{Height: known.height, Txs: make([]Tx, known.txs)}
-	return f.results(ctx, []span.Range{f.batch.heights})
+	if len(failed) == 0 || slices.Contains(failed, methodMetas) {
+		if err := f.headers(ctx); err != nil {
+			return err
+		}
+	} else {
+		f.batch.Blocks[0] = Block{Height: known.height, Time: known.time, Txs: make([]Tx, known.txs)}
+	}
+	return f.exercise(ctx, f.batch.heights, failed)
+}
+
+// exercise makes the calls that follow a height's header.
+func (f *fetch) exercise(ctx context.Context, at span.Range, only []rpcMethod) (err error) {
+	if len(only) == 0 || slices.Contains(only, methodResults) {
+		err = f.results(ctx, []span.Range{at})
+	}
+	if err == nil && (len(only) == 0 || slices.Contains(only, methodBlock)) {
+		err = f.blocks(ctx, []span.Range{at})
+	}
+	return err
+}
+
+func (n *node) noteFailed(method rpcMethod) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !slices.Contains(n.failed, method) {
+		n.failed = append(n.failed, method)
+	}
 }
 
 // serveAny picks a block, by turns near the tip and anywhere, so that one bad stretch cannot
@@ -91,7 +120,7 @@ func (c *Client) serveAny(ctx context.Context, n *node, holds span.Range, turn i
 	if len(choices) == 0 {
 		return nil
 	}
-	return f.results(ctx, choices[rand.IntN(len(choices)):][:1])
+	return f.exercise(ctx, choices[rand.IntN(len(choices))], nil)
 }
 
 func (n *node) suspected(height int64) bool {
@@ -105,7 +134,7 @@ func (n *node) remember(batch *Batch) {
 	var best control
 	for i := range batch.Blocks {
 		if b := &batch.Blocks[i]; len(b.Txs) > 0 && (best.txs == 0 || len(b.Txs) < best.txs) {
-			best = control{height: b.Height, txs: len(b.Txs)}
+			best = control{height: b.Height, time: b.Time, txs: len(b.Txs)}
 		}
 	}
 	if best.txs > 0 {

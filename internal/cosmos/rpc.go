@@ -5,11 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/jsonscan"
 	"github.com/basalt-indexer/basalt/internal/span"
+)
+
+type rpcMethod string
+
+const (
+	methodMetas   rpcMethod = "blockchain"
+	methodResults rpcMethod = "block_results"
+	methodBlock   rpcMethod = "block"
 )
 
 // fetch is one attempt at one node.
@@ -51,6 +60,8 @@ type timedReader struct {
 
 func (r *timedReader) Read(p []byte) (int, error) {
 	began := time.Now()
+	// A fast node never lets a fetcher block, and the tip and the keyboard would wait behind it.
+	runtime.Gosched()
 	n, err := r.source.Read(p)
 	r.waited += time.Since(began)
 	return n, err
@@ -58,7 +69,7 @@ func (r *timedReader) Read(p []byte) (int, error) {
 
 // call runs a method once for each range, in as few requests as the node takes, and runs read
 // on each result. Results come in any order, so read must go by the height in them, not by id.
-func (f *fetch) call(ctx context.Context, method string, ranges []span.Range, read func(*decoder)) error {
+func (f *fetch) call(ctx context.Context, method rpcMethod, ranges []span.Range, read func(*decoder)) error {
 	for len(ranges) > 0 {
 		size := min(len(ranges), f.node.callsPerRequest())
 		err := f.send(ctx, fleet.Request{Body: rpcBody(method, ranges[:size])}, func(d *decoder) { d.answers(size, read) })
@@ -66,6 +77,7 @@ func (f *fetch) call(ctx context.Context, method string, ranges []span.Range, re
 			continue
 		}
 		if err != nil {
+			f.node.noteFailed(method)
 			return err
 		}
 		ranges = ranges[size:]
@@ -74,11 +86,11 @@ func (f *fetch) call(ctx context.Context, method string, ranges []span.Range, re
 }
 
 // rpcBody sends a lone call bare, which even a gateway without batches accepts.
-func rpcBody(method string, ranges []span.Range) []byte {
+func rpcBody(method rpcMethod, ranges []span.Range) []byte {
 	var body []byte
 	for id, r := range ranges {
 		body = fmt.Appendf(body, `,{"jsonrpc":"2.0","id":%d,"method":%q,"params":`, id, method)
-		if method == "blockchain" {
+		if method == methodMetas {
 			body = fmt.Appendf(body, `{"minHeight":"%d","maxHeight":"%d"}}`, r.From, r.To)
 		} else {
 			body = fmt.Appendf(body, `{"height":"%d"}}`, r.From)

@@ -13,10 +13,8 @@ const (
 	Disabled State = "disabled" // turned off by the operator
 )
 
-const (
-	strikeLimit = 3           // faults in a row that put an endpoint in doubt
-	goodConduct = time.Minute // time healthy after which cooldowns start short again
-)
+// strikeLimit is how many faults in a row put an endpoint in doubt.
+const strikeLimit = 3
 
 // health is guarded by the fleet's mutex.
 type health struct {
@@ -26,6 +24,7 @@ type health struct {
 	since    time.Time     // when the state began
 	until    time.Time     // when its rest ends
 	rest     time.Duration // the length of the last rest
+	served   bool          // whether it has served anything since that rest began
 	strikes  int           // suspect faults since the last success
 	proven   int           // of those, faults on items that another endpoint then served
 	checking bool          // in doubt: it takes no work until a probe has decided
@@ -84,6 +83,7 @@ func (f *Fleet) settle(e *Endpoint, fault *Fault, served bool) {
 	defer f.mu.Unlock()
 	if served {
 		e.health.strikes, e.health.proven, e.slowFor = 0, 0, time.Time{}
+		e.health.served = e.health.state == Healthy
 		e.meter.at(time.Now()).served++
 	} else if fault != nil {
 		e.strike(fault)
@@ -145,8 +145,8 @@ func (e *Endpoint) doubt(fault *Fault) {
 // unless they ask for it. The caller holds fleet.mu.
 func (e *Endpoint) cool(fault *Fault) {
 	h, now, opts := &e.health, time.Now(), e.fleet.opts
-	if h.state == Healthy && now.Sub(h.since) > goodConduct {
-		h.rest = 0
+	if h.served {
+		h.rest, h.served = 0, false // only an endpoint that serves nothing rests longer and longer
 	}
 	if h.state != Cooling || !now.Before(h.until) {
 		h.rest = min(max(2*h.rest, opts.Cooldown), opts.MaxCooldown)

@@ -57,8 +57,10 @@ func (e *Endpoint) awaitProbe(ctx context.Context) error {
 func (e *Endpoint) Probe(ctx context.Context) error {
 	f, began := e.fleet, time.Now()
 	var err error
-	if f.opts.Probe != nil {
-		err = f.opts.Probe(Quiet(Urgent(ctx)), e)
+	for range e.probeTries() {
+		if err = f.opts.Probe(Quiet(Urgent(ctx)), e); err == nil || e.fault(err).Class.blame() != suspect || ClassOf(err) == Timeout {
+			break
+		}
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -84,6 +86,20 @@ func (e *Endpoint) Probe(ctx context.Context) error {
 	h.checking, h.strikes, h.passedAt = false, 0, began
 	f.announce()
 	return nil
+}
+
+// probeTries gives an endpoint that was serving a moment ago more than one chance,
+// so that one which drops a few requests at random is not rested for it.
+func (e *Endpoint) probeTries() int {
+	e.fleet.mu.Lock()
+	defer e.fleet.mu.Unlock()
+	switch {
+	case e.fleet.opts.Probe == nil:
+		return 0
+	case e.health.state == Healthy && e.health.served:
+		return strikeLimit
+	}
+	return 1
 }
 
 // Vouch reports whether the endpoint is sound, by a probe begun after the call. A caller that

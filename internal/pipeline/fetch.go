@@ -135,6 +135,8 @@ func (p *Pipeline) bury(ctx context.Context, failure store.Failure, needs []span
 		p.plan.postpone(span.Set{span.At(failure.Height)}, time.Second)
 		return
 	}
-	p.Log.Warn("dead letter", "height", failure.Height, "class", failure.Class, "reason", failure.Reason)
+	p.burialLog.Do(func() {
+		p.Log.Warn("dead letter; basalt dead list shows them all", "height", failure.Height, "class", failure.Class, "reason", failure.Reason)
+	})
 	p.plan.failed(failure.Height, needs)
 }

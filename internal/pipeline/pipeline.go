@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/cosmos"
 	"github.com/basalt-indexer/basalt/internal/events"
@@ -50,14 +52,15 @@ type Options struct {
 // Pipeline is one run of the indexer. Its methods are safe for concurrent use.
 type Pipeline struct {
 	Options
-	plan    *planner
-	fetcher *bisect.Fetcher
-	sizer   *sizer
-	queue   *queue
-	totals  totals
-	ready   chan struct{}
-	run     atomic.Int64
-	genesis atomic.Pointer[cosmos.Genesis]
+	plan      *planner
+	fetcher   *bisect.Fetcher
+	sizer     *sizer
+	queue     *queue
+	totals    totals
+	ready     chan struct{}
+	run       atomic.Int64
+	genesis   atomic.Pointer[cosmos.Genesis]
+	burialLog rate.Sometimes
 
 	// Set by Run before any work starts.
 	writer commit.Writer
@@ -70,7 +73,7 @@ func New(opts Options) *Pipeline {
 	return &Pipeline{
 		Options: opts, plan: newPlanner(opts.Settings, opts.Handlers), fetcher: bisect.New(opts.Client),
 		sizer: newSizer(opts.Settings.FetchBatchSize), queue: newQueue(opts.Settings.QueueDepth),
-		ready: make(chan struct{}),
+		ready: make(chan struct{}), burialLog: rate.Sometimes{First: 50, Interval: time.Second},
 	}
 }
 
