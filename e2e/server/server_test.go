@@ -159,11 +159,11 @@ func TestManagedServer(t *testing.T) {
 		m.pooler(t, b, "session")
 		works(t, b, adminURL)
 	})
-	for _, mode := range []string{"transaction", "statement"} {
+	for mode, reason := range map[string]string{"transaction": "use pool_mode = session", "statement": "statement pooling mode"} {
 		t.Run("PgBouncer by "+mode, func(t *testing.T) {
 			b, _ := m.host(t, "by_"+mode)
 			m.pooler(t, b, mode)
-			refused(t, b, "pool_mode = session")
+			refused(t, b, reason)
 		})
 	}
 }

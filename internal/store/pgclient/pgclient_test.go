@@ -32,7 +32,7 @@ func TestPsqlLandsInTheDatabaseAndSchema(t *testing.T) {
 }
 
 func TestABadURLIsNotRepeated(t *testing.T) {
-	if _, err := Environ(t.Context(), "postgres://u:SECRET/@h?sslmode=x"); err == nil || strings.Contains(err.Error(), "SECRET") {
+	if _, err := Environ(t.Context(), "postgres://u:SECRET/@h?sslmode=x", "app"); err == nil || strings.Contains(err.Error(), "SECRET") {
 		t.Errorf("got %v", err)
 	}
 }
