@@ -43,7 +43,7 @@ func newLetters(rows []monitor.DeadRow) *letters {
 }
 
 func (ls *letters) fold(selects selector) []run {
-	var runs []run
+	runs := make([]run, 0, len(ls.rows))
 	for i := range ls.rows {
 		row := &ls.rows[i]
 		if !selects(row) {

@@ -1,9 +1,12 @@
 package live
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/span"
@@ -11,7 +14,7 @@ import (
 
 const maxFilterBytes = 1000
 
-// selector reports whether one letter belongs to a selection.
+// selector reports whether one letter belongs to a selection. It is for one goroutine.
 type selector func(*monitor.DeadRow) bool
 
 func newSelector(s monitor.DeadSelection) (selector, error) {
@@ -54,6 +57,7 @@ func selectWords(words []string) selector {
 		}
 		return err == nil
 	})
+	var searched []byte
 	dismissedToo := slices.Contains(words, string(monitor.Dismissed))
 	return func(row *monitor.DeadRow) bool {
 		if row.State == monitor.Dismissed && !dismissedToo {
@@ -64,8 +68,11 @@ func selectWords(words []string) selector {
 				return false
 			}
 		}
+		if len(words) > 0 {
+			searched = appendLower(searched[:0], row.Class, string(row.State), row.Handler, row.JobKind, row.Subject, row.Reason)
+		}
 		for _, word := range words {
-			if !mentions(row, word) {
+			if !bytes.Contains(searched, []byte(word)) {
 				return false
 			}
 		}
@@ -73,11 +80,13 @@ func selectWords(words []string) selector {
 	}
 }
 
-func mentions(row *monitor.DeadRow, word string) bool {
-	for _, field := range []string{row.Class, string(row.State), row.Handler, row.JobKind, row.Subject, row.Reason} {
-		if strings.Contains(strings.ToLower(field), word) {
-			return true
+// appendLower adds the fields in lower case, without allocating for each as strings.ToLower would.
+func appendLower(to []byte, fields ...string) []byte {
+	for _, field := range fields {
+		for _, r := range field {
+			to = utf8.AppendRune(to, unicode.ToLower(r))
 		}
+		to = append(to, ' ')
 	}
-	return false
+	return to
 }

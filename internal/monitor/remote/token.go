@@ -24,8 +24,9 @@ func (t Token) Check(r *http.Request) error {
 	if !strings.EqualFold(scheme, "Bearer") {
 		return fmt.Errorf("%w: changes need the token in web.token", monitor.ErrReadOnly)
 	}
+	given = strings.TrimSpace(given)
 	// Hashing first keeps even the token's length out of the timing.
-	want, got := sha256.Sum256([]byte(strings.TrimSpace(string(t)))), sha256.Sum256([]byte(strings.TrimSpace(given)))
+	want, got := sha256.Sum256([]byte(strings.TrimSpace(string(t)))), sha256.Sum256([]byte(given))
 	if given == "" || subtle.ConstantTimeCompare(want[:], got[:]) != 1 {
 		return ErrWrongToken
 	}

@@ -59,5 +59,5 @@ async function poll(path, everyMs, { wanted = () => true, draw, failed = () => {
 addEventListener("hashchange", showTab);
 showTab();
 poll("page/state", 1000, { draw: drawState, failed: drawStale });
-poll("page/snapshots", 5000, { wanted: () => !byId("tab-overview").hidden, draw: drawSnapshots });
+poll("page/snapshots", 3000, { wanted: () => !byId("tab-overview").hidden, draw: drawSnapshots });
 poll("api/monitor/data", 5000, { wanted: () => !byId("tab-data").hidden, draw: drawData });
