@@ -29,6 +29,10 @@ func wantText(t *testing.T, output string, parts ...string) {
 	}
 }
 
+func hasTrouble(log string) bool {
+	return strings.Contains(log, `"level":"WARN"`) || strings.Contains(log, `"level":"ERROR"`)
+}
+
 func TestPrivateServerResumesAndSurvivesAKill(t *testing.T) {
 	t.Parallel()
 	chain := sim.NewChain(sim.ChainOptions{Seed: 2, Tip: 100_000})
@@ -144,7 +148,7 @@ func TestFollowsTheTipAheadOfHistory(t *testing.T) {
 	p.Until("the oldest history, by the interleave", func() bool {
 		return harness.Value[bool](s.db, `SELECT true FROM app.indexer_ranges WHERE from_height = 1`)
 	})
-	if log := p.Stop().Stderr; strings.Contains(log, `"level":"WARN"`) || strings.Contains(log, `"level":"ERROR"`) {
+	if log := p.Stop().Stderr; hasTrouble(log) {
 		t.Errorf("results that come a moment late were taken for a fault:\n%s", log)
 	}
 	s.check(truth.Want{Partial: true})
