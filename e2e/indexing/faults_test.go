@@ -57,7 +57,7 @@ func TestASickLoneNodePausesTheWork(t *testing.T) {
 	t.Parallel()
 	for _, rule := range []sim.Rule{
 		{Fault: sim.Down}, {Fault: sim.RateLimited}, {Fault: sim.NullResults}, {Fault: sim.NotPersisting}, {Fault: sim.OtherChain},
-		{Fault: sim.ServerError, Method: "block"}, {Fault: sim.HTMLPage, Method: "blockchain"}, {Fault: sim.OtherBlock},
+		{Fault: sim.ServerError, Method: "block"}, {Fault: sim.OtherBlock},
 	} {
 		t.Run(string(rule.Fault)+" "+rule.Method, func(t *testing.T) {
 			s := newSite(t, 3000)
@@ -83,6 +83,19 @@ func TestASickLoneNodePausesTheWork(t *testing.T) {
 			s.checkComplete()
 		})
 	}
+}
+
+func TestCarriesOnWhenBlockchainBreaksMidway(t *testing.T) {
+	s := newSite(t, 2000)
+	node := s.node(slowly)
+	s.use("failure_retry_interval: 0s, failure_max_retries: 1", node)
+	p := s.Start(s.toTip()...)
+	p.Until("some headers", func() bool { return node.Stats().Calls["block_results"] > 100 })
+	node.Inject(sim.Rule{Fault: sim.HTMLPage, Method: "blockchain"})
+	if code := p.Wait().Code; code != 0 {
+		t.Fatalf("exit code %d", code)
+	}
+	s.checkComplete()
 }
 
 func TestAFlakyLoneNodeMakesNoDeadLetters(t *testing.T) {
