@@ -22,7 +22,7 @@ func TestDemoHasDeadLettersThatARetryCures(t *testing.T) {
 	b.Setenv("BASALT_DATA_DIR", "")
 	p := b.Start("demo", "-headless")
 	config := p.WaitLog(`-config (\S+config\.yml)`)[1]
-	height := p.WaitLog(`msg="dead letter" height=(\d+)`)[1]
+	height := p.WaitLog(`msg="dead letter.*?" height=(\d+)`)[1]
 	p.Until("the cure", func() bool {
 		b.MustRun("dead", "retry", "-config", config, height)
 		var letters []struct{}

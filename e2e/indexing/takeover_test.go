@@ -62,6 +62,8 @@ func TestTakesOverFromTheRealLavaIndexer(t *testing.T) {
 	node.Heal()
 	s.Setenv("INDEXER_END_HEIGHT", "1000")
 	s.Setenv("LAVA_CHAIN_ID", "")
+	s.Setenv("DATABASE_URL", "")
+	s.Setenv("DB_HOST", address.Host)
 	s.db.Exec(wear)
 	const refreshJobs = `SELECT count(*) FROM cron.job WHERE command ~* 'mv_relay_daily'`
 	const tableFile = `SELECT pg_relation_filenode('app.relay_payments')::bigint`
