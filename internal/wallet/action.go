@@ -39,7 +39,7 @@ type Action struct {
 
 	Decimals int // 0 for a token that declares none
 	Symbol   string
-	Spam     bool // the provider's opinion
+	Spam     bool // in the provider's opinion, or by LooksLikeSpam
 }
 
 // ActionID derives an action's id from the only facts that every provider

@@ -158,3 +158,16 @@ func TestActionsAreTheNetOfTheTransfers(t *testing.T) {
 		}
 	})
 }
+
+func TestLooksLikeSpam(t *testing.T) {
+	for _, symbol := range []string{"Visit usd-gift.org", "https://x", "PRIZE.COM", "$ Claim on t.me/x", "USD\u0421", "US\u200bDT", strings.Repeat("A", 300)} {
+		if !wallet.LooksLikeSpam(symbol) {
+			t.Errorf("%q passes", symbol)
+		}
+	}
+	for _, symbol := range []string{"", "USDC", "USDC.e", "BTC.b", "USD₮0", "$WIF", "UNI-V2", "CLAIM", "yvCurve-stETH", "PT-sUSDE-27MAR2025", "币安人生", "ΞVE"} {
+		if wallet.LooksLikeSpam(symbol) {
+			t.Errorf("%q is taken for spam", symbol)
+		}
+	}
+}

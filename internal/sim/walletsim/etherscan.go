@@ -28,7 +28,8 @@ func (w *World) serveEtherscan(r *request) {
 	case r.query("module") == "proxy":
 		w.etherscanProxy(r, action)
 	case action == "getblocknobytime":
-		if block := w.blockAt(time.Unix(r.number("timestamp", 0), 0)); block <= w.Head() {
+		at := time.Unix(r.number("timestamp", 0), 0)
+		if block := w.blockAt(at); block <= w.Head() && !at.Before(w.Time(0)) {
 			r.printf(`{"status":"1","message":"OK","result":"%d"}`, block)
 		} else {
 			r.notOK("Error! No closest block found")

@@ -54,7 +54,7 @@ func anyMember(*member) bool { return true }
 
 // ask runs attempt on the providers that able accepts, in turn, until one
 // answers. Those of the best quality get all their retries before a poorer one
-// is asked, unless they are known to be down.
+// is asked, unless they are known to be down. One that is only behind is waited for.
 func ask[T any](ctx context.Context, r *route, able func(*member) bool, attempt func(context.Context, *member) (T, error)) (answer T, err error) {
 	tiers := r.tiers(able)
 	if len(tiers) == 0 {
@@ -75,7 +75,9 @@ func ask[T any](ctx context.Context, r *route, able func(*member) bool, attempt 
 			return answer, err
 		}
 		if failed, ok := errors.AsType[fleet.Faults](err); ok {
-			faults = append(faults, failed...)
+			if faults = append(faults, failed...); failed[len(failed)-1].Class == fleet.Behind {
+				break
+			}
 		} else if !errors.Is(err, fleet.ErrNoEndpoint) {
 			others = err
 		}

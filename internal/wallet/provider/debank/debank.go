@@ -149,7 +149,7 @@ func (d *debank) Balances(ctx context.Context, address string, _ []string) ([]wa
 		held := &balances[i]
 		if held.Asset = d.network.Coin(); h.Token != d.chain {
 			held.Asset = c.Asset(h.Token, h.Decimals, h.Symbol)
-			held.Spam = h.Scam.True()
+			held.Spam = held.Spam || h.Scam.True()
 		}
 		if h.Exact != "" {
 			held.Amount = c.Amount("raw_amount_hex_str", h.Exact)

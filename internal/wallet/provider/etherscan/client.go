@@ -3,9 +3,9 @@
 package etherscan
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
+	"net/http"
 	"net/url"
 	"strconv"
 	"time"
@@ -42,33 +42,29 @@ func connect(conn provider.Conn) provider.Source {
 type reply[T any] struct {
 	Status  string         `json:"status"`
 	Message string         `json:"message"`
-	Result  result[T]      `json:"result"`
+	Result  *T             `json:"result"`
 	Error   *wire.RPCError `json:"error"`
 }
 
-// result is a value, or the text that stands in its place.
-type result[T any] struct {
-	value *T
-	text  string
-}
-
-func (r *result[T]) UnmarshalJSON(data []byte) error {
-	if bytes.HasPrefix(data, []byte(`"`)) {
-		_ = json.Unmarshal(data, &r.value) // only some results are text
-		if _, scalar := any(r.value).(*wire.Scalar); !scalar {
-			r.value = nil
-		}
-		return json.Unmarshal(data, &r.text)
+// explain reads a reply that has a message in place of its result.
+func explain(status int, body []byte) *fleet.Fault {
+	var r reply[wire.Scalar]
+	if status != http.StatusOK || json.Unmarshal(body, &r) != nil {
+		return nil
 	}
-	return json.Unmarshal(data, &r.value)
+	return r.Fault()
 }
 
 func (r *reply[T]) Fault() *fleet.Fault {
-	said := r.Message + ": " + r.Result.text
+	said := r.Message
+	text, isText := any(r.Result).(*wire.Scalar)
+	if text != nil {
+		said += ": " + string(*text)
+	}
 	switch {
 	case r.Error != nil:
 		return r.Error.Fault()
-	case r.Status != "0", r.Result.value != nil && r.Result.text == "" && wire.Mentions(r.Message, "transactions found", "transfers found"):
+	case r.Status != "0", r.Result != nil && !isText && wire.Mentions(r.Message, "transactions found", "transfers found"):
 		return nil
 	case wire.Mentions(said, "max daily"):
 		return wire.OutOfQuota(said)
@@ -89,21 +85,39 @@ func (r *reply[T]) Fault() *fleet.Fault {
 func get[T any](ctx context.Context, c wire.Client, module, action string, query url.Values) (value T, err error) {
 	query.Set("module", module)
 	query.Set("action", action)
-	answer, err := wire.Fetch[reply[T]](ctx, c, fleet.Request{Query: query})
+	answer, err := wire.Fetch[reply[T]](ctx, c, fleet.Request{Query: query, Explain: explain})
 	if err != nil {
 		return value, err
 	}
-	if answer.Result.value == nil {
-		return value, fleet.Faultf(fleet.NoResults, "%s has no result: %s %s", action, answer.Message, answer.Result.text)
+	if answer.Result == nil {
+		return value, fleet.Faultf(fleet.NoResults, "%s has no result", action)
 	}
-	return *answer.Result.value, nil
+	return *answer.Result, nil
 }
 
 func (e *explorer) BlockAt(ctx context.Context, t time.Time) (int64, error) {
 	number, err := get[wire.Scalar](ctx, e.client, "block", "getblocknobytime",
 		url.Values{"timestamp": {strconv.FormatInt(max(t.Unix(), 0), 10)}, "closest": {"after"}})
 	if fleet.ClassOf(err) == fleet.Behind || err == nil && wire.Mentions(string(number), "no closest block") {
-		return e.Head(ctx)
+		return e.endNearest(ctx, t)
 	}
 	return wire.Whole("the block at a time", number, err)
+}
+
+// endNearest places a time that has no closest block: before the chain began, or after its head.
+func (e *explorer) endNearest(ctx context.Context, t time.Time) (int64, error) {
+	head, err := e.Head(ctx)
+	if err != nil {
+		return 0, err
+	}
+	last, err := e.BlockTime(ctx, head)
+	switch {
+	case err != nil:
+		return 0, err
+	case t.After(last):
+		return head, nil
+	case last.Sub(t) < time.Hour:
+		return 0, fleet.Faultf(fleet.Behind, "it has not indexed the block of %s yet", t.UTC().Format(time.RFC3339))
+	}
+	return 0, nil
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
@@ -67,6 +66,10 @@ func (h *helius) History(_ context.Context, b *provider.Batch) ([]provider.Step,
 		"gte-slot": {strconv.FormatInt(b.Range.From, 10)}, "lte-slot": {strconv.FormatInt(b.Range.To, 10)},
 	}
 	var last int64
+	own := map[string]bool{b.Wallet: true}
+	for _, account := range b.Accounts {
+		own[account] = true
+	}
 	return []provider.Step{func(ctx context.Context) (int64, error) {
 		rows, err := wire.Fetch[*[]transaction](ctx, h.client,
 			fleet.Request{Path: "/v0/addresses/" + b.Wallet + "/transactions", Query: query, Explain: explain})
@@ -81,7 +84,7 @@ func (h *helius) History(_ context.Context, b *provider.Batch) ([]provider.Step,
 		for _, row := range *rows {
 			slot, hash := b.Ascending(&last, row.Slot), b.Hash(row.Signature)
 			if !b.Has(hash) {
-				row.apply(b, b.Tx(hash, slot, wallet.NoIndex, b.Unix("timestamp", row.Time)))
+				row.apply(b, b.Tx(hash, slot, wallet.NoIndex, b.Unix("timestamp", row.Time)), own)
 			}
 			query.Set("after-signature", hash)
 		}
@@ -90,8 +93,8 @@ func (h *helius) History(_ context.Context, b *provider.Batch) ([]provider.Step,
 }
 
 // apply reads the balance changes, never the lists of transfers, which are
-// floats and miss direct moves of lamports.
-func (t *transaction) apply(b *provider.Batch, tx *wallet.Tx) {
+// floats and miss direct moves of lamports. Own holds the wallet and its token accounts.
+func (t *transaction) apply(b *provider.Batch, tx *wallet.Tx, own map[string]bool) {
 	if len(t.Accounts) == 0 {
 		b.Failf("transaction %s has no accountData", tx.Hash)
 	}
@@ -105,15 +108,15 @@ func (t *transaction) apply(b *provider.Batch, tx *wallet.Tx) {
 				continue
 			}
 			solanarpc.ChangeToken(tx, b.Asset(change.Mint, change.Raw.Decimals, ""), b.Signed("tokenAmount", change.Raw.Amount))
-			if !slices.Contains(b.Accounts, change.Account) {
-				b.Accounts = append(b.Accounts, b.Address(change.Account))
+			if !own[change.Account] {
+				own[change.Account], b.Accounts = true, append(b.Accounts, b.Address(change.Account))
 			}
 		}
 	}
 	// An owner is named only beside a token change, so the rent of an empty
 	// account is recognised only if the account is remembered.
 	for _, entry := range t.Accounts {
-		if entry.Account == b.Wallet || slices.Contains(b.Accounts, entry.Account) {
+		if own[entry.Account] {
 			tx.Change(b.Network.Coin(), b.Signed("nativeBalanceChange", entry.Lamports))
 		}
 	}

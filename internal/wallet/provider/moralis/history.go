@@ -92,7 +92,7 @@ func (t *transaction) apply(b *provider.Batch, tx *wallet.Tx) {
 	}
 	for _, token := range t.Tokens {
 		asset := b.Asset(token.Token, token.Decimals, token.Symbol)
-		asset.Spam = token.Spam.True()
+		asset.Spam = asset.Spam || token.Spam.True()
 		tx.Transfer(asset, strings.ToLower(token.From), strings.ToLower(token.To), b.Amount("value", token.Value))
 	}
 }

@@ -124,7 +124,7 @@ func (m *moralis) Balances(ctx context.Context, address string, _ []string) ([]w
 			asset := m.network.Coin()
 			if !h.Native.True() {
 				asset = c.Asset(h.Token, h.Decimals, h.Symbol)
-				asset.Spam = h.Spam.True()
+				asset.Spam = asset.Spam || h.Spam.True()
 			}
 			balances = append(balances, wallet.Balance{Asset: asset, Amount: c.Amount("balance", h.Balance)})
 		}

@@ -137,6 +137,9 @@ func TestBlockAt(t *testing.T) {
 				t.Errorf("the block at %s is %d of %s: %v", at, block, r.Time(block), err)
 			}
 		}
+		if block, err := router.BlockAt(t.Context(), r.chain, r.Time(0).AddDate(-1, 0, 0)); block != 0 || err != nil {
+			t.Errorf("the block after a time before the first is %d: %v", block, err)
+		}
 		if block, err := router.BlockAt(t.Context(), r.chain, time.Now()); block != r.Head() || err != nil {
 			t.Errorf("the block after the last is %d: %v", block, err)
 		}

@@ -135,11 +135,13 @@ func TestFindersDoNotGuess(t *testing.T) {
 	r := newRig(t, walletsim.Config{Chain: "evm:1", TxPerWallet: 60, Span: 2})
 	r.Inject(walletsim.Fault{Dialect: "mobula", Body: `{"data":[],"backfillStatus":"processing"}`})
 	q := r.query(0)
+	// The node that reads for it would give a poorer history at once.
+	if _, err := r.open("mobula").History(t.Context(), q); !errors.Is(err, provider.ErrUnavailable) || !strings.Contains(err.Error(), "still gathering") {
+		t.Errorf("mobula: %v", err)
+	}
 	q.MinQuality = wallet.Approximate
-	for kind, want := range map[string]string{"mobula": "still gathering", "debank": "in one second"} {
-		if _, err := r.open(kind).History(t.Context(), q); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: %v", kind, err)
-		}
+	if _, err := r.open("debank").History(t.Context(), q); err == nil || !strings.Contains(err.Error(), "in one second") {
+		t.Errorf("debank: %v", err)
 	}
 }
 

@@ -171,7 +171,10 @@ func (c *Check) Asset(token string, decimals Scalar, symbol string) wallet.Asset
 	if err != nil || n > maxDecimals {
 		n = 0
 	}
-	return wallet.Asset{Token: c.Address(token), Decimals: int(n), Symbol: text.Clean(text.Clip(strings.TrimSpace(symbol), maxSymbol))}
+	return wallet.Asset{
+		Token: c.Address(token), Decimals: int(n), Spam: wallet.LooksLikeSpam(symbol),
+		Symbol: text.Clean(text.Clip(strings.TrimSpace(symbol), maxSymbol)),
+	}
 }
 
 // Whole reads a reply that is one whole number, unless its request failed.

@@ -3,6 +3,7 @@
 package wire
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -59,7 +60,7 @@ type Verdict interface {
 }
 
 // Fetch sends a request and decodes its JSON reply. If *T is a [Verdict], its
-// fault is the request's.
+// fault is the request's. Explain is also given a reply that does not fit T.
 func Fetch[T any](ctx context.Context, c Client, req fleet.Request) (T, error) {
 	query := url.Values{}
 	maps.Copy(query, c.Query)
@@ -70,17 +71,7 @@ func Fetch[T any](ctx context.Context, c Client, req fleet.Request) (T, error) {
 	done, _ := ctx.Value(requestsKey{}).(*atomic.Int64)
 	for pauses := 0; ; pauses++ {
 		var reply T
-		err := c.Endpoint.Send(ctx, req, func(r *fleet.Reply) error {
-			if err := json.NewDecoder(r.Body).Decode(&reply); err != nil {
-				return err
-			}
-			if verdict, ok := any(&reply).(Verdict); ok {
-				if fault := verdict.Fault(); fault != nil {
-					return fault
-				}
-			}
-			return nil
-		})
+		err := c.Endpoint.Send(ctx, req, func(r *fleet.Reply) error { return decode(r, &reply, req.Explain) })
 		if done == nil {
 			return reply, err
 		}
@@ -98,6 +89,24 @@ func Fetch[T any](ctx context.Context, c Client, req fleet.Request) (T, error) {
 			return reply, ctx.Err()
 		}
 	}
+}
+
+func decode[T any](r *fleet.Reply, reply *T, explain func(int, []byte) *fleet.Fault) error {
+	var body bytes.Buffer
+	if _, err := body.ReadFrom(r.Body); err != nil {
+		return err
+	}
+	var fault *fleet.Fault
+	err := json.Unmarshal(body.Bytes(), reply)
+	if err != nil {
+		fault = explain(r.Status, body.Bytes())
+	} else if verdict, ok := any(reply).(Verdict); ok {
+		fault = verdict.Fault()
+	}
+	if fault != nil {
+		return fault
+	}
+	return err
 }
 
 // explainer adds the meanings that all services give to a status to a service's own.
