@@ -131,3 +131,19 @@ func TestReplies(t *testing.T) {
 		}
 	}
 }
+
+// Whatever a service sends, a price is absent or a positive number of sane size.
+func FuzzReplies(f *testing.F) {
+	f.Add(`{"coins":{"coingecko:ethereum":{"price":1.5,"timestamp":5,"prices":[{"price":"2e-9","timestamp":7.0}]}}}`)
+	f.Add(`{"prices":[[5000,1.5],[6000,null]],"market_data":{"current_price":{"usd":-0}}}`)
+	f.Fuzz(func(t *testing.T, reply string) {
+		client := open(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, reply) }),
+			price.Options{}, price.DefiLlama, price.CoinGecko)
+		prices, _ := client.Prices(t.Context(), []price.Key{{Chain: wallet.Ethereum, Token: wallet.Native, Time: time.Unix(5, 0)}})
+		for _, usd := range prices {
+			if usd.Sign() <= 0 || len(usd.Text('f')) > 500 {
+				t.Errorf("the price is %s", usd)
+			}
+		}
+	})
+}
