@@ -73,8 +73,8 @@ func (e *Edit) publishActions(ctx context.Context, ids, removed []string) error 
 	if e.feed == nil {
 		return nil
 	}
-	entries, err := e.entries(ctx, `SELECT `+entryColumns+`, `+IsSpam+` FROM signals.actions a
-		WHERE wallet = $1 AND chain = $2 AND id = ANY($3) ORDER BY block, `+actionOrder, ids)
+	entries, err := e.entries(ctx, `SELECT `+entryColumns+`, `+IsSpam+`
+		FROM (SELECT * FROM signals.actions WHERE id = ANY($3) OFFSET 0) a WHERE wallet = $1 AND chain = $2 ORDER BY block, `+actionOrder, ids)
 	if err != nil {
 		return err
 	}

@@ -111,10 +111,11 @@ func (s *Store) Edit(ctx context.Context, key Key, change func(*Edit) error) err
 
 // Lock waits for any edit of the wallet to end, and holds off the next until tx does.
 //
-// It also rules out table scans: a plan that is cached while the tables are nearly empty would
-// otherwise be kept through the minute in which they gain a million rows.
+// It also has each statement planned once, since all wallets want the same index look-ups, and rules
+// out table scans: a plan made while the tables are nearly empty is kept as they grow.
 func Lock(ctx context.Context, tx pgx.Tx, key Key) error {
-	_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0)), set_config('enable_seqscan', 'off', true)`,
+	_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0)),
+		set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true)`,
 		"basalt wallet "+key.String())
 	return err
 }
