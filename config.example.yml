@@ -56,3 +56,10 @@ indexer:
 # snapshotters:
 #   handlers: [all] # Or [none], or some of provider_rewards, denom_prices and supply.
 #   check_interval: 10m
+
+# Wallet history, with or without the blocks above: see docs/wallets.md.
+# wallets:
+#   providers:
+#     - {type: etherscan, api_key: YOUR_KEY, chains: [ethereum, base]}
+#     - {type: helius, api_key: YOUR_KEY}
+#   prices: [{type: defillama}]

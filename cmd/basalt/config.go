@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"os"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/events"
 	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/wallet/service"
 )
 
 func init() {
@@ -44,6 +46,8 @@ func runConfigCheck(_ context.Context, args []string) error {
 	report := configReport{Problems: []string{}, Warnings: append([]string{}, warnings...), Settings: []settingSummary{}}
 	if err == nil && !cfg.Wallets.Enabled() {
 		err = cfg.RequireEndpoints()
+	} else if err == nil {
+		_, err = service.Connect(&cfg.Wallets, slog.New(slog.DiscardHandler))
 	}
 	if err != nil {
 		report.Problems = strings.Split(err.Error(), "\n")

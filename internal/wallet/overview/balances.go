@@ -6,10 +6,10 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/basalt-indexer/basalt/internal/text"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/ledger"
 	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/spam"
 )
 
 // Balancer reads a wallet's present holdings, of at least the given tokens.
@@ -28,8 +28,8 @@ type Difference struct {
 }
 
 // compare checks the ledger's positions against a provider's balances. Tokens that are kept out of
-// the ledger, being in spam or flagged by the provider, are not expected to be in it.
-func compare(ctx context.Context, source Balancer, key signals.Key, positions []signals.Position, spam []string) ([]Difference, error) {
+// the ledger, being excluded or spam, are not expected to be in it.
+func compare(ctx context.Context, source Balancer, key signals.Key, positions []signals.Position, excluded []string) ([]Difference, error) {
 	tokens := make([]string, len(positions))
 	for i, p := range positions {
 		tokens[i] = p.Token
@@ -41,11 +41,10 @@ func compare(ctx context.Context, source Balancer, key signals.Key, positions []
 	differences := []Difference{}
 	note := func(asset wallet.Asset, ours, theirs *big.Int) {
 		if ours.Cmp(theirs) != 0 {
-			decimals := min(asset.Decimals, 255)
 			differences = append(differences, Difference{
-				Token: asset.Token, Symbol: text.Clip(text.Clean(asset.Symbol), 40),
-				Ledger: ledger.Whole(ours, decimals), Provider: ledger.Whole(theirs, decimals),
-				Difference: ledger.Whole(new(big.Int).Sub(theirs, ours), decimals),
+				Token: asset.Token, Symbol: asset.Symbol,
+				Ledger: ledger.Whole(ours, asset.Decimals), Provider: ledger.Whole(theirs, asset.Decimals),
+				Difference: ledger.Whole(new(big.Int).Sub(theirs, ours), asset.Decimals),
 			})
 		}
 	}
@@ -59,7 +58,8 @@ func compare(ctx context.Context, source Balancer, key signals.Key, positions []
 		delete(unmatched, p.Token)
 	}
 	for _, b := range balances {
-		if unmatched[b.Token] != nil && !b.Spam && !slices.Contains(spam, b.Token) {
+		b.Symbol, b.Decimals, b.Spam = spam.Vet(b.Symbol, b.Decimals, b.Spam)
+		if unmatched[b.Token] != nil && !b.Spam && !slices.Contains(excluded, b.Token) {
 			note(b.Asset, new(big.Int), b.Amount)
 		}
 	}

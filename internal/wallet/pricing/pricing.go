@@ -4,6 +4,7 @@ package pricing
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"maps"
 	"math/big"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/ledger"
 	"github.com/basalt-indexer/basalt/internal/wallet/price"
@@ -42,7 +44,9 @@ type Options struct {
 	Resolution time.Duration
 	// Retry is the first wait before a missing price is asked for again. It doubles ten times.
 	Retry time.Duration
-	Log   *slog.Logger
+	// Spam says which tokens are worth a price in spite of their flag, and which are not.
+	Spam config.SpamLists
+	Log  *slog.Logger
 }
 
 // Cache is safe for concurrent use.
@@ -98,13 +102,20 @@ func (c *Cache) key(a *wallet.Action) price.Key {
 	return price.Key{Chain: a.Chain, Token: a.Token, Time: time.Unix(at-at%int64(c.opts.Resolution/time.Second), 0).UTC()}
 }
 
+func (c *Cache) isSpam(a *wallet.Action) bool {
+	if a.Spam {
+		return !slices.Contains(c.opts.Spam.Allow[a.Chain], a.Token)
+	}
+	return slices.Contains(c.opts.Spam.Deny[a.Chain], a.Token)
+}
+
 func (c *Cache) recall(actions []wallet.Action) (found quotes, missing []price.Key) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	found = make(quotes, len(actions))
 	for i := range actions {
 		key := c.key(&actions[i])
-		if _, seen := found[key]; seen || actions[i].Spam {
+		if _, seen := found[key]; seen || c.isSpam(&actions[i]) {
 			continue
 		}
 		if found[key] = c.memory[key]; found[key].coefficient == nil {
@@ -140,7 +151,7 @@ func (c *Cache) find(ctx context.Context, keys []price.Key) (quotes, error) {
 
 func (c *Cache) ask(ctx context.Context, keys []price.Key) (answers map[price.Key]*apd.Decimal, ok bool) {
 	answers, err := c.opts.Source.Prices(ctx, keys)
-	if err != nil && ctx.Err() != context.Canceled {
+	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		c.failedAt.Store(time.Now().Unix())
 		c.opts.Log.Warn("some prices are unknown for now and will be asked for again", "prices", len(keys)-len(answers), "error", err)
 	}

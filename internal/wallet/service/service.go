@@ -33,7 +33,9 @@ func Open(ctx context.Context, cfg *config.Wallets, sources Sources, db *store.D
 	if err != nil {
 		return nil, err
 	}
-	prices := pricing.New(tables, pricing.Options{Source: sources.Prices, Resolution: cfg.PriceResolution, Retry: cfg.PriceRetry, Log: log})
+	prices := pricing.New(tables, pricing.Options{
+		Source: sources.Prices, Resolution: cfg.PriceResolution, Retry: cfg.PriceRetry, Spam: cfg.Spam, Log: log,
+	})
 	syncer := sync.NewSyncer(sync.NewAdmin(tables, client), sources.History, prices, cfg, log)
 	return &Service{Syncer: syncer, Sources: sources, Store: tables, Jobs: client, Config: cfg}, nil
 }

@@ -83,7 +83,7 @@ func splitRows(text string, comma rune, limit int) (rows []row) {
 		for len(cells) > 0 && cells[len(cells)-1] == "" {
 			cells = cells[:len(cells)-1]
 		}
-		if len(cells) > 0 && !isComment(cells) {
+		if len(cells) > 0 && !isComment(cells) && !strings.HasPrefix(cells[0], "```") {
 			rows = append(rows, row{line, cells})
 		}
 	}

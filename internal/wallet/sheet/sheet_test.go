@@ -68,7 +68,8 @@ func TestEverySpellingGivesTheSameWallets(t *testing.T) {
 
 func TestListsAndDefaults(t *testing.T) {
 	for file, want := range map[string]string{
-		"$E":                                    "0xd6 evm:10 since 1970-01-01",
+		"$E": "0xd6 evm:10 since 1970-01-01",
+		"```csv\naddress,since\n$E,4 Mar 2025\n```": "0xd6 evm:10 since 2025-03-04",
 		"$E, $U":                                "0xd6 evm:10 since 1970-01-01|0xd6 evm:10 since 1970-01-01",
 		"$E base cold storage":                  "0xd6 evm:8453 cold storage since 1970-01-01",
 		"label,address\n#1,$E":                  "0xd6 evm:10 #1 since 1970-01-01",

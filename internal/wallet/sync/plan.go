@@ -29,10 +29,17 @@ func (r *run) plan(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.started {
+	switch {
+	case !r.started && r.overLimit(ctx):
+		return nil
+	case !r.started:
+		if err := r.planFirstWindow(ctx, head); err != nil {
+			return err
+		}
+	case head <= r.read.To && head < r.announced: // Still waiting for that block: there is nothing new to read.
+		r.forward = span.Range{To: -1}
+	default:
 		r.forward = span.Range{From: max(r.read.To-r.cfg.ReorgBlocks+1, 0), To: head}
-	} else if err := r.planFirstWindow(ctx, head); err != nil {
-		return err
 	}
 	if r.since != nil {
 		from, err := r.blockAt(ctx, r.key.Chain, *r.since)
@@ -57,14 +64,19 @@ func (r *run) planFirstWindow(ctx context.Context, head int64) error {
 	}
 	from = min(from, head)
 	r.read, r.forward = span.Range{From: from, To: from - 1}, span.Range{From: from, To: head}
-
-	// The count only saves fetching a history that would be blacklisted anyway, so it may fail.
-	if !r.unlimited {
-		if n, err := r.source.Count(ctx, r.key.Chain, r.key.Wallet, r.cfg.MaxTransactions+1); err == nil {
-			r.checkLimit(n)
-		}
-	}
 	return nil
+}
+
+// overLimit blacklists a new wallet that a provider knows to have too many transactions. The count
+// only saves fetching a history that would be blacklisted anyway, so it may fail.
+func (r *run) overLimit(ctx context.Context) bool {
+	if r.unlimited {
+		return false
+	}
+	if n, err := r.source.Count(ctx, r.key.Chain, r.key.Wallet, r.cfg.MaxTransactions+1); err == nil {
+		r.checkLimit(n)
+	}
+	return r.state == signals.Blacklisted
 }
 
 func (r *run) planReindex(ctx context.Context) (err error) {

@@ -114,26 +114,27 @@ func (s *Syncer) reindexAll(ctx context.Context, job *river.Job[reindexArgs]) er
 			return s.endReindex(ctx, job)
 		}
 		r := &run{Syncer: s, key: next.Current, reindexing: true}
-		if err = r.start(ctx); err == nil && r.state != signals.Blacklisted {
+		if err = r.start(ctx); err == nil && (r.ended || r.state != signals.Blacklisted) {
 			continue
 		}
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if wait, blameless := s.blameless(ctx, r, err); err != nil && blameless {
-			return jobs.Later(wait)
+		if err != nil {
+			if wait, blameless := s.blameless(ctx, r, err); blameless {
+				return jobs.Later(wait)
+			}
+			s.noteFailure(ctx, r.key, err, false)
 		}
-		if err := s.leaveLine(ctx, r.key, err); err != nil {
+		if err := s.leaveLine(ctx, r.key); err != nil {
 			return err
 		}
 	}
 }
 
 // leaveLine hands a wallet that failed to its own job, which has retries and a dead letter for it.
-func (s *Syncer) leaveLine(ctx context.Context, key signals.Key, cause error) error {
-	if cause != nil {
-		s.noteFailure(ctx, key, cause, false)
-	}
+// One that was blacklisted by SQL while in line just leaves.
+func (s *Syncer) leaveLine(ctx context.Context, key signals.Key) error {
 	return s.store.Edit(ctx, key, func(e *signals.Edit) error {
 		_, err := e.Tx.Exec(ctx, `
 			UPDATE signals.wallets SET reindex = CASE state WHEN 'blacklisted' THEN '' ELSE 'retrying' END, version = version + 1

@@ -6,19 +6,13 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/text"
-	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/spam"
 )
 
-const (
-	// runTime is how long a run goes on starting pages before it gives other wallets a turn.
-	runTime = 2 * time.Minute
-
-	maxSymbol   = 40
-	maxDecimals = 255
-)
+// runTime is how long a run goes on starting pages before it gives other wallets a turn.
+const runTime = 2 * time.Minute
 
 // run is one turn at one wallet: up to run_actions actions, a transaction for each page.
 type run struct {
@@ -98,17 +92,9 @@ func (r *run) fetch(ctx context.Context, blocks span.Range) (provider.Page, erro
 		if !page.Covered.Contains(a.Block) || a.Wallet != r.key.Wallet {
 			return page, fmt.Errorf("%s answered for blocks %s with another action: %s in block %d", page.Source, page.Covered, a.ID, a.Block)
 		}
-		tame(a)
+		a.Symbol, a.Decimals, a.Spam = spam.Vet(a.Symbol, a.Decimals, a.Spam)
 	}
 	return page, nil
-}
-
-// tame keeps what a token says about itself from failing its holder's sync.
-func tame(a *wallet.Action) {
-	a.Symbol = text.Clip(text.Clean(a.Symbol), maxSymbol)
-	if a.Decimals < 0 || a.Decimals > maxDecimals {
-		a.Decimals, a.Spam = 0, true
-	}
 }
 
 // advance moves the cursor past a page, and reports whether that gained ground. Actions in the reorg

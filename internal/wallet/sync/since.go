@@ -9,6 +9,11 @@ import (
 // Always is the time that stands for all of a chain's history.
 var Always = time.Unix(0, 0).UTC()
 
+// dateLayouts leave out those that could be read two ways, such as 01/02/2024.
+var dateLayouts = []string{
+	"2006-1-2", "2006/1/2", time.RFC3339, time.DateTime, "2006-01-02 15:04", "2 Jan 2006", "2-Jan-2006", "Jan 2, 2006",
+}
+
 // ParseSince reads how far back history is wanted: a date in UTC, an RFC 3339 time or "all".
 // Empty text gives the zero time, which means the default.
 func ParseSince(s string) (time.Time, error) {
@@ -18,9 +23,12 @@ func ParseSince(s string) (time.Time, error) {
 	case "all":
 		return Always, nil
 	}
-	since, err := time.Parse(time.DateOnly, s)
-	if err != nil {
-		since, err = time.Parse(time.RFC3339, s)
+	var since time.Time
+	var err error
+	for _, layout := range dateLayouts {
+		if since, err = time.Parse(layout, s); err == nil {
+			break
+		}
 	}
 	switch {
 	case err != nil:

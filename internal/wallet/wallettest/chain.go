@@ -49,6 +49,8 @@ type Chain struct {
 	Tip     int64
 	Actions []wallet.Action
 	Quality wallet.Quality
+	// Nonce is the number of transactions that every wallet is known to have at least.
+	Nonce int64
 	// Price gives a token's dollars, or 0 if it has none. By default it is the block's number.
 	Price func(token string, block int64) int64
 	// Before is called, unlocked, ahead of each History, which fails with its error.
@@ -92,9 +94,10 @@ func blockOf(t time.Time) int64 {
 	return Tip + int64(t.Truncate(24*time.Hour).Sub(today)/(24*time.Hour))
 }
 
-// Count is not supported, as with several real providers.
-func (c *Chain) Count(context.Context, wallet.Chain, string, int64) (int64, error) {
-	return 0, provider.ErrUnsupported
+// Count is Nonce.
+func (c *Chain) Count(context.Context, wallet.Chain, string, int64) (nonce int64, _ error) {
+	c.Edit(func(c *Chain) { nonce = c.Nonce })
+	return nonce, nil
 }
 
 // History gives whole blocks up to the limit.
