@@ -1,10 +1,14 @@
 import { createRequire } from "node:module";
 
 const require = createRequire(import.meta.url);
-const { postgraphile } = require("postgraphile");
+const { postgraphile, makePluginHook } = require("postgraphile");
 const { MutationPlugin } = require("graphile-build");
 const filters = require("postgraphile-plugin-connection-filter");
 const aggregates = require("@graphile/pg-aggregates").default;
+
+// GraphiQL's logo is the one thing that it would load from another host.
+const blankImage = `data:image/svg+xml;base64,${btoa('<svg xmlns="http://www.w3.org/2000/svg"/>')}`;
+const offline = { "postgraphile:graphiql:html": (html) => html.replace(/https:\/\/www\.graphile\.org\/images\/[\w.-]+/g, blankImage) };
 
 // buildApi returns a request handler once its schema is built. The options that
 // shape the schema are lava-indexer's, so its clients' queries keep working.
@@ -22,6 +26,7 @@ export async function buildApi(pool, schemas) {
 
     graphiql: true,
     enhanceGraphiql: true,
+    pluginHook: makePluginHook([offline]),
     enableCors: true,
     bodySizeLimit: "100kB",
     disableQueryLog: true,

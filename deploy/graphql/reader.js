@@ -10,7 +10,7 @@ const unreadable = `
   WHERE n.nspname = ANY($1) AND c.relkind IN ('r', 'p', 'v', 'm')
     AND c.relname !~ '^river_'
     AND coalesce(obj_description(c.oid, 'pg_class'), '') !~ '(?n)^@omit$'
-    AND NOT has_table_privilege($2, c.oid, 'SELECT')`;
+    AND has_table_privilege(c.oid, 'SELECT WITH GRANT OPTION') AND NOT has_table_privilege($2, c.oid, 'SELECT')`;
 
 // grantReader gives the role what it lacks, and so needs no privilege when it lacks nothing.
 export async function grantReader(db, schemas, role) {

@@ -120,6 +120,7 @@ func TestPostGraphileBehindTheProxy(t *testing.T) {
 		page := newBrowser(t)
 		page.visit(s.url + "/#graphql")
 		page.await(`$("iframe")?.contentDocument?.body?.innerText.includes("allRelayPayments")`)
+		page.want(`$("iframe").contentWindow.performance.getEntriesByType("resource").every(entry => entry.name.startsWith(location.origin))`)
 		page.picture("graphql")
 	})
 

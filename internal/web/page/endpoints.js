@@ -20,7 +20,7 @@ function drawRow(node, e) {
 function drawPanel(node, e) {
   const classes = (e.errors_by_class ?? []).map((c) => `${f.int(c.count)} ${c.class.replaceAll("_", " ")}`).join(", ");
   const facts = [
-    !e.wallet && `holds ${f.heights(e.earliest, e.latest)}`,
+    e.latest && `holds ${f.heights(e.earliest, e.latest)}`,
     `${f.int(100 * e.share)} % of traffic`,
     f.count(e.requests, "request"),
     f.count(e.errors, "error") + (classes && ` (${classes})`),

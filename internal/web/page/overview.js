@@ -73,7 +73,8 @@ function drawHandler(node, handler, { percent, cells }) {
 // A cell fills from the bottom as it is indexed. It is solid only without a hole, and one dead height takes all of it.
 function drawCell(node, cell) {
   const { present, indexedShare } = tally([cell]);
-  const filled = present[0].key === "dead" ? 0 : indexedShare === 1 ? 100 : Math.min(100 * indexedShare, 85);
+  const solidOrEmpty = indexedShare === 0 || indexedShare === 1;
+  const filled = present[0].key === "dead" ? 0 : solidOrEmpty ? 100 * indexedShare : 8 + 77 * indexedShare;
   setTone(node, present[0].tone);
   setAttr(node, "title", `${f.heights(cell.from, cell.to)}\n${present.map((entry) => entry.text).join("\n")}`);
   node.firstElementChild.style.height = `${filled.toFixed(0)}%`;
