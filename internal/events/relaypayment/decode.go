@@ -1,11 +1,8 @@
 package relaypayment
 
 import (
-	"bytes"
-	"errors"
 	"math"
 	"regexp"
-	"strconv"
 
 	"github.com/basalt-indexer/basalt/internal/cosmos"
 	"github.com/basalt-indexer/basalt/internal/events"
@@ -170,22 +167,4 @@ func (r *record) storeScore(rows *events.Rows, a attribute) {
 	default:
 		rows.Real(float32(score))
 	}
-}
-
-// parseScore reads a decimal or a fraction a/b. A number too large for a float64 is infinite.
-func parseScore(value []byte) (float64, bool) {
-	above, below, isFraction := bytes.Cut(value, []byte("/"))
-	score, ok := parseDecimal(above)
-	if !isFraction {
-		return score, ok
-	}
-	divisor, divisorOK := parseDecimal(below)
-	score /= divisor
-	return score, ok && divisorOK && divisor != 0 && !math.IsNaN(score)
-}
-
-func parseDecimal(value []byte) (float64, bool) {
-	x, err := strconv.ParseFloat(string(value), 64)
-	// ParseFloat also accepts the words NaN and Inf.
-	return x, errors.Is(err, strconv.ErrRange) || err == nil && !math.IsNaN(x) && !math.IsInf(x, 0)
 }

@@ -1,0 +1,145 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/events"
+	"github.com/basalt-indexer/basalt/internal/events/relaypayment"
+	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/store"
+)
+
+// plannerOf returns a planner of a chain of 1,000 heights, on an archive and a node that starts at 601.
+func plannerOf(edit func(*config.Indexer), standing store.Standing) *planner {
+	settings := config.Default().Indexer
+	edit(&settings)
+	p := newPlanner(settings, []events.Handler{relaypayment.New()})
+	all := []span.Set{{{From: 1, To: 1000}}}
+	p.horizon = horizon{earliest: 1, tip: 1000, anyHealthy: true, held: all, reach: all, cuts: []int64{1, 601, 1001}}
+	p.phase, p.standing[0], p.stale = "", standing, true
+	return p
+}
+
+// nextNow returns the job that the planner has ready. It must run in a synctest bubble.
+func nextNow(p *planner, size int64) (job, bool) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Millisecond)
+	defer cancel()
+	return p.next(ctx, func() int64 { return size })
+}
+
+func expectJobs(t *testing.T, p *planner, want ...string) {
+	t.Helper()
+	var got []string
+	for j, ok := nextNow(p, 150); ok; j, ok = nextNow(p, 150) {
+		got = append(got, j.heights.String())
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("jobs are %v, want %v", got, want)
+	}
+}
+
+func TestTipFirstWithTheInterleaveAndNoJobAcrossAHorizon(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := plannerOf(func(s *config.Indexer) { s.BackfillInterleave = 3 }, store.Standing{})
+		expectJobs(t, p, "993-1000", "601-750", "751-900", "1-150", "901-992", "151-300", "301-450", "451-600")
+	})
+}
+
+func TestRetriesAndTheOperatorsChoiceGoFirstAndParkedHeightsStay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := plannerOf(func(s *config.Indexer) { s.EndHeight, s.FetchWorkers = 800, 4 }, store.Standing{
+			Covered: span.Set{{From: 1, To: 9}}, Queued: span.Set{span.At(10)}, Permanent: span.Set{span.At(700)}, Dismissed: span.Set{span.At(800)},
+		})
+		p.first = span.Set{{From: 100, To: 120}}
+		expectJobs(t, p, "10", "100-120", "701-799", "601-699")
+	})
+}
+
+func TestTheTipHasWorkersOfItsOwn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := plannerOf(func(s *config.Indexer) { s.FetchWorkers, s.TipConfirmations = 1, 5 }, store.Standing{Covered: span.Set{{From: 900, To: 995}}})
+		expectJobs(t, p, "601-750")
+		p.change(func() { p.settings.TipConfirmations, p.stale = 4, true })
+		expectJobs(t, p, "996")
+	})
+}
+
+// The database is read while jobs come and go, and now and then loses its last commits.
+func TestNoHeightIsOutTwiceAndAllEndUpStored(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rapid.SyncTest(t, func(t *rapid.T) {
+			p := plannerOf(func(s *config.Indexer) { s.EndHeight = 1000 }, store.Standing{})
+			var (
+				out             []job
+				disk, snapshot  span.Set
+				loading, crashy = false, true
+			)
+			load := func() {
+				if loading = !loading; loading {
+					p.beginLoad()
+					snapshot = disk
+				} else {
+					p.endLoad(map[string]store.Standing{relaypayment.Name: {Covered: snapshot}})
+				}
+			}
+			start := func(size int64) {
+				j, ok := nextNow(p, size)
+				if ok && (disk.Overlaps(j.heights) || slices.ContainsFunc(out, func(o job) bool { return !o.heights.Intersect(j.heights).Empty() })) {
+					t.Fatalf("%v is stored or out already", j.heights)
+				} else if ok {
+					out = append(out, j)
+				}
+			}
+			finish := func(i int, stored bool) {
+				j := out[i]
+				out = slices.Delete(out, i, i+1)
+				if p.fetched(j); !stored {
+					p.postpone(span.Set{j.heights}, time.Millisecond/2)
+					return
+				}
+				disk = disk.Add(j.heights)
+				p.stored(span.Set{j.heights}, j.needs)
+			}
+			for _, step := range rapid.SliceOfN(rapid.IntRange(0, 9), 0, 80).Draw(t, "steps") {
+				switch {
+				case step < 4:
+					start(rapid.Int64Range(1, 120).Draw(t, "size"))
+				case step < 7 && len(out) > 0:
+					finish(rapid.IntRange(0, len(out)-1).Draw(t, "job"), step < 6)
+				case step == 9 && crashy && !loading && len(disk) > 0:
+					disk, crashy = disk[:len(disk)-1], false
+				default:
+					load()
+				}
+			}
+			for range 4 {
+				load()
+			}
+			for start(100); len(out) > 0; start(100) {
+				finish(0, true)
+			}
+			if disk.Len() != 1000 || !p.isSettled() {
+				t.Fatalf("stored %v; settled: %v", disk, p.isSettled())
+			}
+		})
+	})
+}
+
+func TestAdaptiveBatchSize(t *testing.T) {
+	for _, c := range []struct {
+		size  int64
+		share float64
+		want  int64
+	}{{20, 0.03, 10}, {1, 0.5, 1}, {10, 0.01, 10}, {10, 0.004, 11}, {20, 0, 20}} {
+		if got := nextSize(c.size, c.share); got != c.want {
+			t.Errorf("%d heights at an error share of %v become %d, want %d", c.size, c.share, got, c.want)
+		}
+	}
+}
