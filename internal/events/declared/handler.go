@@ -69,12 +69,15 @@ func (h *Handler) QueueGuard(batch *pgx.Batch) {
 }
 
 // Decode implements events.Handler. An event makes one row or, if its keys are suffixed,
-// one for each record.
+// one for each record. A key without a suffix belongs to them all.
 func (h *Handler) Decode(event *cosmos.Event, rows *events.Rows) {
-	var order []int16
-	records := map[int16][][]byte{} // a value that is absent is nil
+	var (
+		shared  = make([][]byte, len(h.keys)) // a value that is absent is nil
+		records = map[int16][][]byte{}
+		order   []int16
+	)
 	for key, value := range event.Attrs() {
-		name, record := key, int16(0)
+		name, record, values := key, int16(0), shared
 		if h.event.Suffixed {
 			name, record = events.SplitSuffix(key)
 		}
@@ -86,28 +89,41 @@ func (h *Handler) Decode(event *cosmos.Event, rows *events.Rows) {
 			rows.Anomaly(record, string(key), events.Skipped, value)
 			continue
 		}
-		if records[record] == nil {
-			order, records[record] = append(order, record), make([][]byte, len(h.keys))
+		if len(name) < len(key) {
+			if records[record] == nil {
+				order, records[record] = append(order, record), make([][]byte, len(h.keys))
+			}
+			values = records[record]
 		}
-		if earlier := records[record][place]; earlier != nil && !bytes.Equal(earlier, value) {
+		if earlier := values[place]; earlier != nil && !bytes.Equal(earlier, value) {
 			rows.Anomaly(record, string(name), events.Repeated, earlier)
 		}
-		records[record][place] = value
+		values[place] = value
 	}
 	if len(order) == 0 {
-		order, records[0] = append(order, 0), make([][]byte, len(h.keys))
+		h.storeRow(rows, event, 0, shared)
 	}
 	for _, record := range order {
-		rows.Begin(record)
-		rows.Binary([]byte(event.Type))
-		if tx := rows.Tx(); tx != nil {
-			rows.Int64(int64(tx.Code))
-		} else {
-			rows.Null()
+		values := records[record]
+		for place, value := range values {
+			if value == nil {
+				values[place] = shared[place]
+			}
 		}
-		for _, column := range h.event.Columns {
-			h.storeValue(rows, record, column, records[record][h.keys[column.Key]])
-		}
+		h.storeRow(rows, event, record, values)
+	}
+}
+
+func (h *Handler) storeRow(rows *events.Rows, event *cosmos.Event, record int16, values [][]byte) {
+	rows.Begin(record)
+	rows.Binary([]byte(event.Type))
+	if tx := rows.Tx(); tx != nil {
+		rows.Int64(int64(tx.Code))
+	} else {
+		rows.Null()
+	}
+	for _, column := range h.event.Columns {
+		h.storeValue(rows, record, column, values[h.keys[column.Key]])
 	}
 }
 
