@@ -58,6 +58,9 @@ type Page struct {
 	Covered span.Range
 	Quality wallet.Quality
 	Source  string // the provider's name
+	// Better is set when Source stood in for a better provider. It is the
+	// MinQuality with which these blocks are worth asking for again.
+	Better wallet.Quality
 	// Accounts are the query's token accounts and those found since. Closed
 	// accounts cannot be listed, so they must be remembered.
 	Accounts []string

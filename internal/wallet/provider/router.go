@@ -70,7 +70,11 @@ func (r *Router) History(ctx context.Context, q Query) (Page, error) {
 		able = anyMember
 	}
 	return ask(ctx, route, able, func(ctx context.Context, m *member) (Page, error) {
-		return m.history(ctx, NewBatch(q, route.network, m.Quality))
+		page, err := m.history(ctx, NewBatch(q, route.network, m.Quality))
+		if best := route.tiers(anyMember)[0][0].Quality; best > m.Quality {
+			page.Better = best
+		}
+		return page, err
 	})
 }
 

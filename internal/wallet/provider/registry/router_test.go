@@ -25,7 +25,7 @@ func TestEqualProvidersTakeTurnsAndPoorerOnesWait(t *testing.T) {
 	r := smallRig(t)
 	pages := r.pages(r.open("evm-rpc", "etherscan", "moralis"), r.query(20))
 	r.check(pages)
-	if got := sources(pages); len(got) != len(pages) || len(got) < 4 || r.Requests("evm-rpc") > 0 {
+	if got := sources(pages); len(got) != len(pages) || len(got) < 4 || pages[0].Better != 0 || r.Requests("evm-rpc") > 0 {
 		t.Errorf("the pages are from %v", got)
 	}
 }
@@ -35,8 +35,8 @@ func TestAPoorerProviderStandsInUnlessRuledOut(t *testing.T) {
 	r.Inject(walletsim.Fault{Dialect: "etherscan", Status: http.StatusServiceUnavailable})
 	router, q := r.open("etherscan", "evm-rpc"), r.query(20)
 	pages := r.pages(router, q)
-	if r.check(pages); pages[0].Quality != wallet.NoInternal {
-		t.Errorf("the first page is %s", pages[0].Quality)
+	if r.check(pages); pages[0].Quality != wallet.NoInternal || pages[0].Better != wallet.Exact {
+		t.Errorf("the first page is %s and could be %s", pages[0].Quality, pages[0].Better)
 	}
 	q.MinQuality = wallet.Exact
 	if _, err := router.History(t.Context(), q); !errors.Is(err, provider.ErrUnavailable) || !strings.Contains(err.Error(), "503") {
