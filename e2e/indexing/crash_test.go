@@ -65,7 +65,7 @@ func TestSurvivesDatabaseCrashes(t *testing.T) {
 	t.Cleanup(func() { _ = server.Close() })
 	chain := sim.NewChain(sim.ChainOptions{Seed: 3, Tip: 1000})
 	// A pool does not outlive a crash, so each look has its own.
-	look := func() *site { return openSite(t, chain, server.URL) }
+	look := func() *site { return openSite(t, chain, harness.Connect(t, server.URL)) }
 	s, dice := look(), rand.New(rand.NewPCG(3, 4))
 	s.use("tip_poll_interval: 100ms, fetch_batch_size: 10", simtest.Node(t, chain, slowly))
 	p, lost := s.Start(), 0

@@ -12,7 +12,7 @@ import (
 
 // host is another process on the same database, with a node of its own.
 func (s *site) host(opts sim.NodeOptions, args ...string) (*harness.Process, *sim.Node) {
-	other := openSite(s.t, s.chain, s.db.URL)
+	other := openSite(s.t, s.chain, s.db)
 	node := other.node(opts)
 	other.use("", node)
 	return other.Start(args...), node

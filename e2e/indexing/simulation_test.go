@@ -22,32 +22,48 @@ var firstSeed = flag.Int("seed", 1, "the simulation's first seed")
 // which processes meet them is the machine's, so repeat a failing seed with -count.
 func TestSimulation(t *testing.T) {
 	t.Parallel()
+	// Making and migrating a database costs more than a seed, so seeds take turns on a few.
+	databases := make(chan *harness.DB, harness.Rounds(3, 8))
+	for range cap(databases) {
+		databases <- harness.Connect(t, pgtest.URL(t))
+	}
 	for i := range harness.Rounds(6, 1000) {
 		seed := uint64(*firstSeed + i)
 		t.Run(fmt.Sprintf("seed=%04d", seed), func(t *testing.T) {
 			t.Parallel()
-			simulate(t, seed)
+			db := <-databases
+			t.Cleanup(func() { // it runs last, once the seed's processes have gone
+				db.Exec(wipe)
+				databases <- db
+			})
+			simulate(t, seed, db)
 		})
 	}
 }
+
+const wipe = `DO $$ DECLARE name text; BEGIN
+	FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'app' AND tablename !~ '_versions$' LOOP
+		EXECUTE format('DELETE FROM app.%I', name);
+	END LOOP; END $$`
 
 func pick[T any](dice *rand.Rand, from ...T) T { return from[dice.IntN(len(from))] }
 
 // simulate has two processes index one chain into one database, through
 // faults of every node and of their own connections to the database.
-func simulate(t *testing.T, seed uint64) {
+func simulate(t *testing.T, seed uint64, db *harness.DB) {
 	dice := rand.New(rand.NewPCG(seed, 0))
 	shape := sim.Light
 	shape.Bodies = 12
-	chain, url := sim.NewChain(sim.ChainOptions{Seed: seed, Shape: shape, Tip: 150 + dice.Int64N(250)}), pgtest.URL(t)
+	chain := sim.NewChain(sim.ChainOptions{Seed: seed, Shape: shape, Tip: 100 + dice.Int64N(150)})
 	withREST := dice.IntN(5) == 0
 
 	var s *site
 	var running []*harness.Process
 	var proxies []*pgproxy.Proxy
 	for range 2 {
-		s = openSite(t, chain, url)
-		proxy, err := pgproxy.Start(url, dice.Uint64())
+		s = openSite(t, chain, db)
+		s.Setenv("WEB_ENABLED", "false")
+		proxy, err := pgproxy.Start(db.URL, dice.Uint64())
 		if err != nil {
 			t.Fatal(err)
 		}

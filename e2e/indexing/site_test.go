@@ -32,12 +32,12 @@ type site struct {
 // newSite makes the test parallel.
 func newSite(t *testing.T, tip int64) *site {
 	t.Parallel()
-	return openSite(t, sim.NewChain(sim.ChainOptions{Seed: 7, Tip: tip}), pgtest.URL(t))
+	return openSite(t, sim.NewChain(sim.ChainOptions{Seed: 7, Tip: tip}), harness.Connect(t, pgtest.URL(t)))
 }
 
-func openSite(t *testing.T, chain *sim.Chain, databaseURL string) *site {
-	s := &site{Basalt: harness.New(t), t: t, chain: chain, db: harness.Connect(t, databaseURL)}
-	s.UseDatabase(databaseURL)
+func openSite(t *testing.T, chain *sim.Chain, db *harness.DB) *site {
+	s := &site{Basalt: harness.New(t), t: t, chain: chain, db: db}
+	s.UseDatabase(db.URL)
 	s.Setenv("LAVA_CHAIN_ID", chain.ID())
 	return s
 }

@@ -39,7 +39,7 @@ func TestTakesOverFromTheRealLavaIndexer(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = server.Close() })
-	s := openSite(t, sim.NewChain(sim.ChainOptions{Seed: 7, Tip: 1000}), server.URL)
+	s := openSite(t, sim.NewChain(sim.ChainOptions{Seed: 7, Tip: 1000}), harness.Connect(t, server.URL))
 	s.db.Exec(`CREATE EXTENSION pg_cron`)
 
 	// Both programs read this one file. lava-indexer finds a socket's folder only through PGHOST.
