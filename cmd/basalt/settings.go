@@ -88,6 +88,7 @@ func newLog(cfg *config.Config) (*logs.Log, error) {
 			return nil, usagef("log.file: %w", err)
 		}
 	}
+	slog.SetDefault(log.Logger) // what libraries print is then redacted too, and kept off the console
 	return log, nil
 }
 

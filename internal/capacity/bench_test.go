@@ -68,6 +68,7 @@ func TestVerdictsOfLavaIndexersExample(t *testing.T) {
 		}
 		points = append(points, p)
 	}
+	points[4].PerSec = 500 // a long, shallow slope must not draw the advice along it
 	advice := advise(&monitor.BenchRun{Curves: []monitor.Curve{{Points: points, Knee: knee(points)}}}, 256)
 	if knee(points) != 16 || advice.Workers != 32 {
 		t.Errorf("knee %d, advice %+v; want 16, and 32 workers on the plateau", knee(points), advice)

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/guard"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 )
 
@@ -50,7 +51,7 @@ func measure(ctx context.Context, request Request, concurrency int, effort Effor
 		workers.Go(func() {
 			for more := true; more && ctx.Err() == nil; {
 				sent := time.Now()
-				more = l.record(sent, request(ctx))
+				more = l.record(sent, guard.Run(func() error { return request(ctx) }))
 			}
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/basalt-indexer/basalt/internal/guard"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 )
 
@@ -34,7 +35,11 @@ const cancelled = "cancelled"
 
 // climb fills in one curve, and says why it stopped short if it did.
 func (b *Bench) climb(ctx context.Context, plan monitor.BenchPlan, target Target, curve int) (stopped string) {
-	request, err := target.Open(ctx, plan.BatchSize)
+	var request Request
+	err := guard.Run(func() (err error) {
+		request, err = target.Open(ctx, plan.BatchSize)
+		return err
+	})
 	if ctx.Err() != nil {
 		return cancelled
 	} else if err != nil {

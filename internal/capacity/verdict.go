@@ -59,10 +59,11 @@ func advise(run *monitor.BenchRun, maxWorkers int) *monitor.BenchAdvice {
 			continue
 		}
 		enough := sound[slices.IndexFunc(sound, func(p monitor.Point) bool { return p.PerSec >= plateau*best(sound) })].Concurrency
-		advice.Workers += enough
 		if curve.Knee > 0 { // a node that was still gaining needs no cap
+			enough = min(enough, 2*curve.Knee) // further out, a little more throughput costs a lot of latency
 			advice.Limits = append(advice.Limits, monitor.EndpointLimit{Endpoint: curve.Endpoint, MaxInFlight: enough})
 		}
+		advice.Workers += enough
 	}
 	if advice.Workers == 0 {
 		return nil

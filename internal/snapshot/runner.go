@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/guard"
 	"github.com/basalt-indexer/basalt/internal/store"
 )
 
@@ -126,7 +127,7 @@ func (r *Runner) check(ctx context.Context, j *job, retryAll bool) (checked bool
 			return true, err
 		}
 	}
-	return true, r.takeDue(ctx, j)
+	return true, guard.Run(func() error { return r.takeDue(ctx, j) })
 }
 
 // renew keeps the lease until ctx ends, and calls lost if another host gets it.

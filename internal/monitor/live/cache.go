@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/basalt-indexer/basalt/internal/guard"
 )
 
 const (
@@ -73,7 +75,10 @@ func (c *cache[T]) fill(r *reading[T]) {
 	ctx, cancel := context.WithTimeout(c.life, keepFor)
 	defer cancel()
 	began := time.Now()
-	r.value, r.err = c.read(ctx)
+	r.err = guard.Run(func() (err error) {
+		r.value, err = c.read(ctx)
+		return err
+	})
 	rest := max(c.fresh, restFactor*time.Since(began))
 	r.staleAt = time.Now().Add(rest)
 

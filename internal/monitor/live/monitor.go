@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/basalt-indexer/basalt/internal/guard"
 	"github.com/basalt-indexer/basalt/internal/logs"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 )
@@ -77,19 +78,21 @@ func (m *Monitor) SetState(state monitor.State, reason string) {
 // Run samples and polls the sources until ctx ends.
 func (m *Monitor) Run(ctx context.Context) {
 	var wg sync.WaitGroup
-	wg.Go(func() { every(ctx, sampleEvery, func() { m.sample(time.Now()) }) })
-	wg.Go(func() { every(ctx, pollEvery, func() { m.poll(ctx) }) })
+	wg.Go(func() { m.every(ctx, sampleEvery, func() { m.sample(time.Now()) }) })
+	wg.Go(func() { m.every(ctx, pollEvery, func() { m.poll(ctx) }) })
 	wg.Wait()
 	m.data.close()
 	m.dead.Close()
 }
 
-// every calls do at once and then at each tick.
-func every(ctx context.Context, period time.Duration, do func()) {
+// every calls do at once and then at each tick. A fault in watching must not stop the work that is watched.
+func (m *Monitor) every(ctx context.Context, period time.Duration, do func()) {
 	tick := time.NewTicker(period)
 	defer tick.Stop()
 	for ctx.Err() == nil {
-		do()
+		if err := guard.Run(func() error { do(); return nil }); err != nil {
+			m.log.Logger.Error("the monitor missed a reading", "error", err)
+		}
 		select {
 		case <-ctx.Done():
 		case <-tick.C:

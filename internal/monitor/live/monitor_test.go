@@ -166,3 +166,20 @@ func TestSlowDataIsReadBehindTheReadersBack(t *testing.T) {
 		want(4, 2*time.Second) // nothing was read, or kept, while nobody asked
 	})
 }
+
+type broken struct{ steady }
+
+func (broken) Progress() Progress { panic("no progress") }
+
+func TestASourceThatPanicsEndsNothing(t *testing.T) {
+	running(t, func(t *testing.T, m *Monitor) {
+		m.SetBlocks(broken{})
+		m.AddData(func(context.Context, *monitor.Data) error { panic("no data") })
+		time.Sleep(sampleEvery)
+		synctest.Wait()
+		_, err := m.Data(t.Context())
+		if page, _ := m.Logs(t.Context(), monitor.LogQuery{}); err == nil || !strings.Contains(page.Lines[0].Fields[0].Value, "no progress") {
+			t.Errorf("%v, %+v", err, page)
+		}
+	})
+}

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/basalt-indexer/basalt/internal/guard"
 	"github.com/basalt-indexer/basalt/internal/snapshot"
 	"github.com/basalt-indexer/basalt/internal/snapshot/denom"
 	"github.com/basalt-indexer/basalt/internal/snapshot/lcd"
@@ -122,7 +123,11 @@ func (s *Snapshotter) askAll(ctx context.Context, height int64, providers []stri
 			continue
 		}
 		group.Go(func() error {
-			rewards, err := s.ask(ctx, height, provider)
+			var rewards []reward
+			err := guard.Run(func() (err error) {
+				rewards, err = s.ask(ctx, height, provider)
+				return err
+			})
 			mu.Lock()
 			defer mu.Unlock()
 			if err == nil {

@@ -38,8 +38,16 @@ export function list(parent, template, items, update, keyOf = (_, index) => inde
   for (const node of unused.values()) node.remove();
 }
 
+// thin averages neighbours down to about 60 points, since a card has no room for more.
+function thin(series) {
+  const step = Math.ceil(series.length / 60);
+  const means = [];
+  for (let end = series.length; end >= step; end -= step) means.unshift(series.slice(end - step, end).reduce((a, b) => a + b) / step);
+  return means;
+}
+
 export function spark(root, series) {
-  const values = series?.length > 1 ? series : [];
+  const values = series?.length > 1 ? thin(series) : [];
   const top = Math.max(...values) || 1;
   const points = values.map((v, i) => `${((100 * i) / (values.length - 1)).toFixed(1)},${(29 - (27 * v) / top).toFixed(1)}`).join(" ");
   setAttr(root.querySelector("polyline"), "points", points);

@@ -14,7 +14,7 @@ function blockCards({ at, chain, rates, workers }) {
   return [
     { label: "Tip", value: f.height(chain.tip), note: age },
     { label: "Lag", value: f.int(chain.lag), note: chain.end ? `blocks below ${f.int(chain.end)}` : "blocks behind the tip" },
-    { label: "Blocks/s", value: f.rate(rates.blocks_per_sec), note: `${workers.busy} of ${workers.count} workers busy`, series: rates.block_history, tone: "good" },
+    { label: "Blocks/s", value: f.rate(rates.blocks_per_sec), note: `${workers.busy}/${workers.count} workers busy`, series: rates.block_history, tone: "good" },
     { label: "Rows/s", value: f.rate(rates.rows_per_sec), note: `${f.bytes(rates.bytes_per_sec)}/s read`, series: rates.row_history },
   ];
 }
