@@ -51,6 +51,10 @@ func New(in, out *os.File, opts Options) *Console {
 // console picks up again if they resume.
 func (c *Console) Stalled() bool { return c.out.stalled() }
 
+// frameRate is how often a changed frame is looked for. It is Bubble Tea's
+// highest, since a key waits for the next look; an unchanged frame sends nothing.
+const frameRate = 120
+
 // farewell is how long a closing console waits for its terminal to take the last bytes.
 const farewell = 2 * time.Second
 
@@ -62,7 +66,7 @@ func (c *Console) Run(ctx context.Context) error {
 	defer cancel()
 	painter := draw.NewPainter(lipgloss.NewRenderer(c.out.File), c.opts.ASCII)
 	program := tea.NewProgram(newModel(ctx, c.opts, painter, c.out),
-		tea.WithInput(c.in), tea.WithOutput(c.out), tea.WithAltScreen(), tea.WithoutSignalHandler())
+		tea.WithInput(c.in), tea.WithOutput(c.out), tea.WithAltScreen(), tea.WithoutSignalHandler(), tea.WithFPS(frameRate))
 	go func() {
 		select {
 		case <-ctx.Done():

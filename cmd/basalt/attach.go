@@ -32,7 +32,7 @@ func runAttach(ctx context.Context, args []string) error {
 		return err
 	}
 	defer client.Close()
-	return ui.New(os.Stdin, os.Stdout, ui.Options{Monitor: client, ASCII: *ascii || target.config.UI.ASCII, Export: benchmarkExport}).Run(ctx)
+	return runConsole(ctx, ui.New(os.Stdin, os.Stdout, ui.Options{Monitor: client, ASCII: *ascii || target.config.UI.ASCII, Export: benchmarkExport}))
 }
 
 // target is a running process: the one at a URL, or else one on the data directory.

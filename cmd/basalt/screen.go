@@ -73,10 +73,13 @@ func (s session) run(ctx context.Context) error {
 	defer screen.close()
 	switch {
 	case s.flags.interactive():
-		screen.open(ui.Options{
+		err := screen.open(ui.Options{
 			Monitor: s.monitor, ASCII: *s.flags.ascii || s.config.UI.ASCII, BenchmarkOnly: s.benchmarkOnly, Export: benchmarkExport,
 			Stop: func() { offer(signals, os.Interrupt) }, Stopping: drain,
 		})
+		if err != nil {
+			return err
+		}
 	case !*s.flags.headless:
 		s.logs.Logger.Info("no terminal, so running headless; basalt attach opens the console")
 	}
@@ -136,7 +139,7 @@ func offer(signals chan<- os.Signal, sig os.Signal) {
 	}
 }
 
-// recoverWork turns a panic into an error, which would otherwise leave the terminal raw.
+// recoverWork turns a panic into an error, so that the session ends in order.
 func (s session) recoverWork(ctx context.Context, drain <-chan struct{}) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

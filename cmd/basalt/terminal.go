@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"github.com/basalt-indexer/basalt/ui"
+	"github.com/basalt-indexer/basalt/ui/guard"
 )
 
 // inBackground reports whether a shell runs the process as a background job,
@@ -18,6 +20,16 @@ import (
 func inBackground() bool {
 	foreground, err := unix.IoctlGetInt(syscall.Stdin, unix.TIOCGPGRP)
 	return err == nil && int32(foreground) != int32(syscall.Getpgrp())
+}
+
+// runConsole shows the console, with a guard to restore the terminal should the process die.
+func runConsole(ctx context.Context, console *ui.Console) error {
+	dismiss, err := guard.Start()
+	if err != nil {
+		return err
+	}
+	defer dismiss()
+	return console.Run(ctx)
 }
 
 // screen is a session's hold on its terminal, if it has one.
@@ -28,9 +40,11 @@ type screen struct {
 	logToStderr bool
 
 	console *ui.Console // nil while headless
-	stop    context.CancelFunc
-	ended   chan error // gives the result of the console's Run
-	lost    bool
+	// tty is the console's own descriptor, so that a stalled write does not hold os.Stdout's lock.
+	tty   *os.File
+	stop  context.CancelFunc
+	ended chan error // gives the result of the console
+	lost  bool
 }
 
 func newScreen(s session) *screen {
@@ -43,18 +57,23 @@ func newScreen(s session) *screen {
 	return sc
 }
 
-func (s *screen) open(opts ui.Options) {
-	// A descriptor of its own keeps a stalled write from holding os.Stdout's lock.
+func (s *screen) stderrIsTerminal() bool { return slices.Contains(s.outputs, syscall.Stderr) }
+
+func (s *screen) open(opts ui.Options) error {
 	fd, err := unix.FcntlInt(os.Stdout.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
-		s.closed(err)
-		return
+		return err
 	}
-	s.logAside()
+	s.tty = os.NewFile(uintptr(fd), "terminal")
+	if s.stderrIsTerminal() { // whatever is written to it would stay on the screen
+		s.logAside()
+		s.redirect(syscall.Stderr)
+	}
 	ctx, stop := context.WithCancel(context.Background())
-	console := ui.New(os.Stdin, os.NewFile(uintptr(fd), "terminal"), opts)
+	console := ui.New(os.Stdin, s.tty, opts)
 	s.console, s.stop = console, stop
-	go func() { s.ended <- console.Run(ctx) }()
+	go func() { s.ended <- runConsole(ctx, console) }()
+	return nil
 }
 
 // watched reports whether someone can see the console.
@@ -67,6 +86,9 @@ func (s *screen) closed(err error) {
 		s.hangUp()
 		return
 	}
+	if s.stderrIsTerminal() {
+		err = errors.Join(err, unix.Dup2(int(s.tty.Fd()), syscall.Stderr))
+	}
 	if s.logToStderr {
 		s.logs.ToWriter(os.Stderr)
 	}
@@ -75,8 +97,7 @@ func (s *screen) closed(err error) {
 	}
 }
 
-// hangUp lets go of the terminal for good. What would have been written to it,
-// a last error or a crash included, goes to the log file.
+// hangUp lets go of the terminal for good.
 func (s *screen) hangUp() {
 	if s.lost || len(s.outputs) == 0 {
 		return
@@ -84,25 +105,26 @@ func (s *screen) hangUp() {
 	if s.lost = true; s.console != nil {
 		s.stop()
 	}
-	if s.outputs[len(s.outputs)-1] == syscall.Stderr {
+	if s.stderrIsTerminal() {
 		s.logAside()
 	}
 	s.logs.Logger.Warn("the terminal was lost: carrying on headless; basalt attach opens the console again", "pid", os.Getpid())
-	if err := redirect(s.outputs, cmp.Or(s.logs.File(), os.DevNull)); err != nil {
-		s.logs.Logger.Warn("output still goes to the lost terminal", "error", err)
-	}
+	s.redirect(s.outputs...)
 }
 
-func redirect(outputs []int, path string) error {
-	to, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+// redirect sends what is written to the descriptors, a last error or a crash
+// included, to the log file.
+func (s *screen) redirect(descriptors ...int) {
+	to, err := os.OpenFile(cmp.Or(s.logs.File(), os.DevNull), os.O_WRONLY|os.O_APPEND, 0)
+	if err == nil {
+		for _, fd := range descriptors {
+			err = errors.Join(err, unix.Dup2(int(to.Fd()), fd))
+		}
+		to.Close()
+	}
 	if err != nil {
-		return err
+		s.logs.Logger.Warn("stray output still goes to the terminal", "error", err)
 	}
-	defer to.Close()
-	for _, fd := range outputs {
-		err = errors.Join(err, unix.Dup2(int(to.Fd()), fd))
-	}
-	return err
 }
 
 // close waits until the terminal is restored.

@@ -55,6 +55,22 @@ func TestAttachOverHTTPIsReadOnlyWithoutTheToken(t *testing.T) {
 	}
 }
 
+// SIGQUIT ends a Go program as a panic that nothing recovers does: with a report, and no deferred call.
+func TestTheTerminalIsRestoredAfterACrash(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	term := openTerminal(t, s.Basalt, 80, 24).run("basalt").sees("● backfilling")
+	if err := syscall.Kill(s.status().Process.PID, syscall.SIGQUIT); err != nil {
+		t.Fatal(err)
+	}
+	harness.Eventually(t, "the report and the exit code", func() bool {
+		history := term.tmux("capture-pane", "-p", "-S", "-")
+		return strings.Contains(history, "goroutine ") && strings.Contains(history, "exit 2")
+	})
+	term.isRestored()
+	s.logFileSays("SIGQUIT")
+}
+
 func TestABackgroundJobRunsHeadless(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
