@@ -1,0 +1,66 @@
+package console
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/basalt-indexer/basalt/e2e/console/picture"
+)
+
+func startDemo(t *testing.T, columns, rows int) *terminal {
+	host := newHost(t)
+	return openTerminal(t, host, columns, rows).run("basalt demo -data-dir " + host.DataDir).sees("lava-demo-1", "● backfilling")
+}
+
+func TestDataAndWalletsInTheDemo(t *testing.T) {
+	t.Parallel()
+	term := startDemo(t, 160, 48)
+	term.press("5").sees(`\d CU`, "lava@", "app.relay_payments", "mv_relay_daily", `supply +(● )+`)
+	term.press("n n n G").sees(`▸ supply`, `\[●\]`).press("r").sees("✓ .*supply")
+
+	term.press("6").sees(`▸ \S+ .*● synced`, `Signals [1-9]`, `[+-]\$\d`).press("Enter").sees("▸ Positions", "Open lots", "BUY|SELL|SWAP")
+	term.press("r").sees("✓ ").press("Enter").types("anot-an-address\r").sees("✕ .*address")
+	const address = "0x00000000000000000000000000000000000abcde"
+	term.types("a"+address+" evm:1\r").sees("✓ ").types("/").press("C-u").types("abcde\r").sees("1 wallet ", address)
+	term.press("q").sees("equal the simulator's truth", "exit 0")
+}
+
+var pictures = flag.String("pictures", "", "the folder that TestCaptures writes to")
+
+func TestCaptures(t *testing.T) {
+	if *pictures == "" {
+		t.Skip("make captures runs this")
+	}
+	const columns, rows = 132, 38
+	term := startDemo(t, columns, rows)
+	screens := map[string]string{}
+	capture := func(name string) { screens[name] = term.tmux("capture-pane", "-p", "-e", "-N") }
+
+	time.Sleep(time.Minute) // for the charts to fill
+	term.sees("Dead letters·").press("n n")
+	term.sees(`✕ \d+ dead|░ [\d,]+ missing`)
+	capture("coverage")
+	term.press("2").sees("in flight")
+	capture("endpoints")
+	term.press("3").sees("try next")
+	capture("dead-letters")
+	term.press("5").sees(`\d CU`)
+	capture("data")
+	term.press("6 Enter").sees("▸ Positions", "BUY|SELL|SWAP")
+	capture("wallets")
+	term.press("4").sees("starts the sweep").press("s").sees("run 1 done", "Limited by")
+	capture("benchmark")
+	term.press("q").sees("exit 0")
+
+	if err := os.MkdirAll(*pictures, 0o755); err != nil {
+		t.Fatal(err)
+	}
+	for name, screen := range screens {
+		if err := picture.Draw(screen, columns, rows, picture.Dark).SavePNG(filepath.Join(*pictures, name+".png")); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
