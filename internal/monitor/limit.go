@@ -87,7 +87,7 @@ func (s Snapshot) bottleneck() string {
 		return fmt.Sprintf("Limited by decoding: it takes %.0f %% of the workers' time.", 100*most)
 	}
 	for _, e := range s.Endpoints {
-		if e.PastKnee && !e.Wallet {
+		if e.PastKnee && !e.Wallet && e.Share >= 0.2 { // one that serves little limits little
 			return fmt.Sprintf("Limited by the nodes: %s is past its knee; writers are %.0f %% idle.", e.Name, 100*w.WritersIdle)
 		}
 	}

@@ -20,7 +20,7 @@ func TestLimitNamesTheLargestWait(t *testing.T) {
 	for want, s := range map[string]Snapshot{
 		"Measuring where the time goes.":                                              {State: Backfilling},
 		"Limited by the nodes: workers wait 80 % of the time; writers are 78 % idle.": {State: Backfilling, Waits: nodes},
-		"Limited by the nodes: a is past its knee; writers are 78 % idle.":            {State: Backfilling, Waits: nodes, Endpoints: []Endpoint{{Name: "a", PastKnee: true}}},
+		"Limited by the nodes: a is past its knee; writers are 78 % idle.":            {State: Backfilling, Waits: nodes, Endpoints: []Endpoint{{Name: "b", PastKnee: true, Share: 0.1}, {Name: "a", PastKnee: true, Share: 0.9}}},
 		"Limited by decoding: it takes 60 % of the workers' time.":                    {State: Backfilling, Waits: Waits{Nodes: 0.3, Decoding: 0.6}},
 		"Limited by the database: workers wait for it 70 % of the time.":              {State: Backfilling, Waits: Waits{Nodes: 0.2, Database: 0.7}},
 		"Limited by nothing: caught up with the tip.":                                 {State: Following, Waits: nodes},

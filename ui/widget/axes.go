@@ -65,8 +65,11 @@ const gutter = 7
 func withAxes(picture draw.Block, w int, value func(part float64) string, ticks []Tick) draw.Block {
 	h := len(picture)
 	out, parts := make(draw.Block, h, h+1), 1
-	for parts < 4 && h > 4*parts {
-		parts *= 2
+	if h > 4 {
+		parts = 2
+	}
+	if h > 14 {
+		parts = 4
 	}
 	for y, row := range picture {
 		label, axis := "", "│"

@@ -38,9 +38,23 @@ func Ago(length time.Duration) []Tick {
 	}
 }
 
+// smooth averages each point with the two before it. Rows are committed in
+// batches, which would otherwise beat against the one-second samples.
+func smooth(history []float64) []float64 {
+	out := make([]float64, len(history))
+	for i := range history {
+		recent := Tail(history[:i+1], 3)
+		for _, v := range recent {
+			out[i] += v / float64(len(recent))
+		}
+	}
+	return out
+}
+
 // Rate charts a series with a point a second: with axes where there is room, and
 // as a bare sparkline where there is not.
 func Rate(history []float64, w, h int, ink draw.Ink) draw.Block {
+	history = smooth(history)
 	if h < 5 {
 		return Spark(history, w, h, ink)
 	}

@@ -64,7 +64,7 @@ func (t *Tab) dailyPanel(box draw.Panel, w, h int) draw.Block {
 	at := c.cursor(t.day)
 	box.Note = draw.Dots(draw.Bold.S(format.Date(c.date(at))),
 		draw.Accent.S(format.Short(c.cu[at])+" CU"), draw.Violet.S(format.Short(c.relays[at])+" relays"))
-	box.Status = draw.Dim.S(format.Count(len(c.cu), "day"))
+	box.Status = draw.Dim.S("CU above, relays below · " + format.Count(len(c.cu), "day"))
 	return box.Draw(w, h, func(w, h int) draw.Block {
 		view := newDayView(len(c.cu), at, widget.PlotWidth(w))
 		chart := func(values []float64, ink draw.Ink, h int) draw.Block {

@@ -2,6 +2,8 @@ package dead
 
 import (
 	"cmp"
+	"math"
+	"strings"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/ui/draw"
@@ -30,7 +32,7 @@ func (t *Tab) View(w, h int) draw.Block {
 	if w >= 110 {
 		detail = draw.Beside(t.detail(w-w/3, lower), t.causes(w/3, lower))
 	}
-	spare := min(h-lower-max(t.rows.Total+4, 10), 14)
+	spare := min(h-lower-max(t.rows.Total+4, 10), 16)
 	if spare < 7 || t.env.Chain.Tip == 0 {
 		spare = 0
 	}
@@ -56,8 +58,15 @@ func (t *Tab) alongTheChain(w, h int) draw.Block {
 		for _, height := range []int64{first, last, (first + last) / 2} {
 			ticks = append(ticks, widget.Tick{At: place(height), Label: draw.Dim.S(format.Int(height))})
 		}
-		return widget.Bars{Values: counts, Ink: draw.Bad, Label: format.Short, Ticks: ticks, Solid: true}.View(w, h)
+		return widget.Bars{Values: counts, Ink: draw.Bad, Label: wholeNumber, Ticks: ticks, Solid: true}.View(w, h)
 	})
+}
+
+func wholeNumber(v float64) string {
+	if v < 10 && v != math.Trunc(v) {
+		return ""
+	}
+	return format.Short(math.Round(v))
 }
 
 func (t *Tab) list(w, h int) draw.Block {
@@ -139,7 +148,10 @@ func stateLabel(s monitor.DeadState) draw.Line {
 }
 
 func (t *Tab) facts(row monitor.DeadRow) []widget.Fact {
-	facts := []widget.Fact{{Label: "reason", Value: draw.Plain.S(row.Reason)}}
+	var facts []widget.Fact
+	if len(row.Replies) == 0 || !strings.Contains(row.Reason, row.Replies[0].Message) { // or it only repeats them
+		facts = append(facts, widget.Fact{Label: "reason", Value: draw.Plain.S(row.Reason)})
+	}
 	if row.Advice != "" {
 		facts = append(facts, widget.Fact{Label: "try next", Value: draw.Accent.S(row.Advice)})
 	}

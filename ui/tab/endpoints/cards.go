@@ -1,7 +1,9 @@
 package endpoints
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/span"
@@ -24,11 +26,28 @@ func (t *Tab) View(w, h int) draw.Block {
 	room := h - 1
 	from, to := t.cursor.Window(len(t.list), max(room/shortestCard, 1))
 	out := draw.Block{t.workers(w, to-from < len(t.list))}
-	for i := from; i < to; i++ {
-		height := min(draw.Share(room, to-from, to-1-i), tallestCard)
-		out = append(out, t.card(t.list[i], i == t.cursor.Index, w, height)...)
+	for i, height := range cardHeights(t.list[from:to], room) {
+		out = append(out, t.card(t.list[from+i], from+i == t.cursor.Index, w, height)...)
 	}
 	return out
+}
+
+// cardHeights deals out the spare rows, to the nodes before the wallet providers,
+// which are mostly idle.
+func cardHeights(endpoints []monitor.Endpoint, room int) []int {
+	heights := slices.Repeat([]int{shortestCard}, len(endpoints))
+	room -= shortestCard * len(endpoints)
+	for _, limit := range []struct{ node, provider int }{{tallestCard - 4, shortestCard}, {tallestCard, tallestCard}} {
+		for range tallestCard {
+			for i, e := range endpoints {
+				if room > 0 && heights[i] < limit.node && (!e.Wallet || heights[i] < limit.provider) {
+					heights[i]++
+					room--
+				}
+			}
+		}
+	}
+	return heights
 }
 
 func (t *Tab) workers(w int, scrolled bool) draw.Line {
@@ -52,8 +71,12 @@ func (t *Tab) header(e monitor.Endpoint, selected bool) draw.Panel {
 	if selected {
 		name = (draw.Accent | draw.Bold).S("▸ " + e.Name)
 	}
+	kind := e.Kind
+	if e.Wallet {
+		kind = strings.TrimPrefix(kind+" wallet provider", e.Name+" ")
+	}
 	return draw.Panel{
-		Title:   draw.Join(draw.Space(2), name, widget.Health(e.Health), draw.Dim.S(e.Kind)),
+		Title:   draw.Join(draw.Space(2), name, widget.Health(e.Health), draw.Dim.S(kind)),
 		Note:    draw.Join(draw.Space(2), holds(e), draw.Cat(draw.Dim.S("share "), draw.Plain.S(format.Share(e.Share)))),
 		Focused: selected,
 	}
@@ -89,13 +112,10 @@ func errorCounts(e monitor.Endpoint) []draw.Line {
 func (t *Tab) card(e monitor.Endpoint, selected bool, w, h int) draw.Block {
 	panel := t.header(e, selected)
 	panel.Foot = t.why(e).Clip(w * 3 / 5)
-	if panel.Foot == nil {
+	if panel.Foot == nil && h > shortestCard {
 		panel.Foot = draw.Dim.S(e.URL).Clip(w / 2)
 	}
 	panel.Status = draw.Leading(w-panel.Foot.Width()-7, draw.Dim.S(" · "), errorCounts(e)...)
-	if e.Errors == 0 {
-		panel.Status = draw.Dim.S("no errors")
-	}
 	trend := e.History
 	for _, charted := range t.env.Charts.Endpoints {
 		if charted.Name == e.Name {
@@ -103,9 +123,9 @@ func (t *Tab) card(e monitor.Endpoint, selected bool, w, h int) draw.Block {
 		}
 	}
 	return panel.Draw(w, h, func(w, h int) draw.Block {
-		const gap, factsWidth = 2, 40
+		const gap, factsWidth = 2, 32
 		var facts draw.Block
-		if w >= 140 && h >= 4 {
+		if w >= 140 {
 			facts, w = cardFacts(e, factsWidth-gap).Fit(factsWidth, h), w-factsWidth
 		}
 		spark := func(i int, label, value string, history []float64, ink draw.Ink) draw.Block {
@@ -118,19 +138,30 @@ func (t *Tab) card(e monitor.Endpoint, selected bool, w, h int) draw.Block {
 		}
 		return draw.Beside(facts,
 			spark(0, "req/s", format.Rate(e.Load.PerSec), trend.PerSec, draw.Accent), draw.Gap(gap),
-			spark(1, "p50", format.Millis(e.Load.P50), trend.P50, draw.Good), draw.Gap(gap),
-			spark(2, "p99", format.Millis(e.Load.P99), trend.P99, draw.Warn), draw.Gap(gap),
+			spark(1, "p50", format.Millis(e.Load.P50), whileBusy(trend.P50, trend.PerSec), draw.Good), draw.Gap(gap),
+			spark(2, "p99", format.Millis(e.Load.P99), whileBusy(trend.P99, trend.PerSec), draw.Warn), draw.Gap(gap),
 			spark(3, "in flight", inFlight(e), trend.InFlight, draw.Violet))
 	})
+}
+
+// whileBusy blanks a latency in the seconds without requests, where it only repeats old ones.
+func whileBusy(latency, perSec []float64) []float64 {
+	out := slices.Clone(latency)
+	for i := range min(len(out), len(perSec)) {
+		if perSec[i] == 0 {
+			out[i] = 0
+		}
+	}
+	return out
 }
 
 // cardFacts fills the side of a card on a wide screen.
 func cardFacts(e monitor.Endpoint, w int) draw.Block {
 	facts := []widget.Fact{
-		{Label: "share", Value: widget.Meter(e.Share, w-12, draw.Accent)},
 		{Label: "requests", Value: draw.Plain.S(format.Int(e.Requests))},
 		{Label: "errors", Value: draw.Plain.F("%s (%s)", format.Int(e.Errors), format.Share(float64(e.Errors)/float64(max(e.Requests, 1))))},
 		{Label: "p95", Value: draw.Plain.S(format.Millis(e.Load.P95))},
+		{Label: "share", Value: widget.Meter(e.Share, w-12, draw.Accent)},
 	}
 	if !e.Wallet {
 		facts = append(facts,

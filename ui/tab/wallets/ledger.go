@@ -113,6 +113,9 @@ func (t *Tab) section(s section, w, h int) draw.Block {
 }
 
 func (t *Tab) rowsOf(s section) func(w, h int) draw.Block {
+	if wallet, _ := t.rows.Selected(); !t.ledger.Has(wallet.WalletKey) {
+		return t.ledger.Pending
+	}
 	if t.length(s) == 0 {
 		return draw.Block{draw.Dim.S("None.")}.Centre
 	}

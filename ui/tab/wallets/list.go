@@ -20,7 +20,12 @@ func (t *Tab) View(w, h int) draw.Block {
 	top := min(max(len(t.env.Wallets.Queues)+3, 5), max(h/5, 5))
 	summary := draw.Beside(t.queues(w/2, top), t.rate(w-w/2, top))
 	if t.preview = w >= 140 && h >= 28; t.preview && selected {
-		return draw.Stack(summary, draw.Beside(t.list(w/2, h-top), t.ledgerView(wallet, w-w/2, h-top)))
+		spare := (h - top) / 2 // for the lots, if the list does not need it
+		if t.rows.Total+3 > h-top-spare || !t.ledger.Loaded {
+			spare = 0
+		}
+		left := draw.Stack(t.list(w/2, h-top-spare), t.section(lots, w/2, spare))
+		return draw.Stack(summary, draw.Beside(left, t.ledgerView(wallet, w-w/2, h-top)))
 	}
 	return draw.Stack(summary, t.list(w, h-top))
 }
