@@ -127,7 +127,7 @@ func TestWarningsStayAndTheHelpListsThemAll(t *testing.T) {
 		f.Now.Warnings = []string{"No node holds 1–339,999.", "The tip has stalled."}
 	})
 	d.sees("▲ No node holds", "+1 in the help").press("?").sees("▲ The tip has stalled.", "Zoom in", "Quitting stops indexing")
-	d.press("G").sees("Draw the screen again").press("esc").lacks("Zoom in")
+	d.press("G").sees("To the last").press("esc").lacks("Zoom in")
 }
 
 func TestTheBenchmarkAloneHasNoOtherTab(t *testing.T) {

@@ -15,8 +15,8 @@ func (m *model) helpView(w, h int) draw.Block {
 		columns = 2
 	}
 	inner := (w - 4) / columns
-	lines := draw.Stack(m.warningList(inner), keyList(m.tabs[m.active].Scope(), inner), keyList(keys.Lists, inner))
-	if general := keyList(keys.Everywhere, inner); columns == 1 {
+	lines := draw.Stack(m.warningList(inner), keyList(m.tabs[m.active].Scope(), inner))
+	if general := draw.Stack(keyList(keys.Everywhere, inner), keyList(keys.Lists, inner)); columns == 1 {
 		lines = draw.Stack(lines, general)
 	} else {
 		lines = draw.Beside(lines.Fit(inner, len(lines)), general.Fit(inner, len(general)))

@@ -16,14 +16,11 @@ func USD(d monitor.Decimal) string {
 	return sign + "$" + digits
 }
 
-// Quantity rounds an exact amount of tokens to at most six decimals. Dust stays
+// Quantity rounds an exact amount of tokens to about six digits. Dust stays
 // distinct from nothing.
 func Quantity(d monitor.Decimal) string {
-	places := 6
-	if whole, _, _ := strings.Cut(strings.TrimPrefix(string(d), "-"), "."); len(whole) > 3 {
-		places = 2
-	}
-	sign, digits, ok := round(d, places)
+	whole, _, _ := strings.Cut(strings.TrimLeft(string(d), "-0"), ".")
+	sign, digits, ok := round(d, max(6-len(whole), 2))
 	if !ok {
 		return Unknown
 	}
@@ -32,6 +29,23 @@ func Quantity(d monitor.Decimal) string {
 		return "<0.000001"
 	}
 	return sign + digits
+}
+
+// Sum adds amounts up. It is unknown if any of them is, or if there are none.
+func Sum(amounts []monitor.Decimal) monitor.Decimal {
+	if len(amounts) == 0 {
+		return ""
+	}
+	total := new(big.Rat)
+	for _, d := range amounts {
+		r, ok := parse(d)
+		if !ok {
+			return ""
+		}
+		total.Add(total, r)
+	}
+	places, _ := total.FloatPrec()
+	return monitor.Decimal(total.FloatString(places))
 }
 
 // Sign is -1, 0 or 1; an unknown amount gives 0.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"testing"
 	"time"
+
+	"github.com/basalt-indexer/basalt/internal/monitor"
 )
 
 func TestFormats(t *testing.T) {
@@ -22,6 +24,7 @@ func TestFormats(t *testing.T) {
 		{Date(now), "2026-03-15"},
 		{USD(""), "–"}, {USD("0"), "$0.00"}, {USD("-0.001"), "$0.00"}, {USD("-1204.505"), "-$1,204.51"}, {USD("1e999999999"), "–"},
 		{USD("90071992547409931.10"), "$90,071,992,547,409,931.10"},
+		{string(Sum([]monitor.Decimal{"0.1", "0.2"})), "0.3"}, {string(Sum([]monitor.Decimal{"1", ""})), ""}, {Quantity("50.701766"), "50.7018"},
 		{Quantity("100"), "100"}, {Quantity("0"), "0"}, {Quantity("-0.1234567"), "-0.123457"}, {Quantity("0.00000001"), "<0.000001"}, {Quantity("18200.555"), "18,200.56"},
 	} {
 		if c[0] != c[1] {

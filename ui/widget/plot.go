@@ -129,7 +129,8 @@ func (p Plot) scale() scale {
 func (s scale) value(part float64) float64 {
 	v := s.low*(1-part) + s.high*part
 	if s.log {
-		return math.Pow(10, v)
+		unit := math.Pow(10, math.Floor(v)-1) // two digits are all that a row can place
+		return math.Round(math.Pow(10, v)/unit) * unit
 	}
 	return v
 }

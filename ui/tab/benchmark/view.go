@@ -138,7 +138,14 @@ func (t *Tab) verdict() draw.Line {
 	case run == nil || run.Advice == nil:
 		return draw.Dim.S("Settings are recommended once a sweep has finished.")
 	default:
-		settings := draw.Bold.F("fetch_workers %d, fetch_batch_size %d", run.Advice.Workers, run.Advice.BatchSize)
+		var limits draw.Line
+		for _, limit := range run.Advice.Limits {
+			limits = draw.Join(draw.Dim.S("/"), limits, t.form.ink(limit.Endpoint).F("%d", limit.MaxInFlight))
+		}
+		settings := draw.Bold.F("%d workers, batches of %d", run.Advice.Workers, run.Advice.BatchSize)
+		if limits != nil {
+			settings = draw.Cat(settings, draw.Bold.S(", at most "), limits, draw.Bold.S(" in flight"))
+		}
 		return draw.Join(draw.Space(2), draw.Cat(draw.Dim.S("Advice: "), settings), t.applyHint(run.Advice))
 	}
 }
@@ -150,7 +157,7 @@ func (t *Tab) applyHint(advice *monitor.BenchAdvice) draw.Line {
 	case t.env.Alone || t.env.Process.ReadOnly:
 		return nil
 	}
-	return widget.Key("a", "applies it now")
+	return widget.Key("a", "applies")
 }
 
 func (t *Tab) advicePanel(w, h int) draw.Block {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/span"
@@ -92,13 +93,13 @@ func holds(e monitor.Endpoint) draw.Line {
 // why explains the endpoint's health, and any limit that it is held to.
 func (t *Tab) why(e monitor.Endpoint) draw.Line {
 	var retry, knee draw.Line
-	if e.RetryAt.After(t.env.Now()) {
+	if e.RetryAt.Sub(t.env.Now()) >= time.Second {
 		retry = draw.Warn.S("probe " + format.Since(e.RetryAt, t.env.Now()))
 	}
 	if e.PastKnee {
 		knee = draw.Warn.F("past its knee, held to %d", e.Limit)
 	}
-	return draw.Dots(retry, knee, draw.Warn.S(e.Reason))
+	return draw.Dots(retry, draw.Warn.S(e.Reason), knee)
 }
 
 func errorCounts(e monitor.Endpoint) []draw.Line {

@@ -169,18 +169,16 @@ func signalTable(d monitor.WalletDetail) widget.Table {
 		Row: func(i int) []draw.Line {
 			s := d.Signals[i]
 			var out, in draw.Line
-			var value monitor.Decimal
+			var paid, got []monitor.Decimal
 			for _, leg := range s.Legs {
 				line := draw.Cat(draw.Plain.S(format.Quantity(leg.Quantity)+" "), abbreviate(leg.Token, tokenWidth).In(draw.Bold))
 				if format.Sign(leg.Quantity) < 0 {
-					out = draw.Join(draw.Dim.S(", "), out, line)
+					out, paid = draw.Join(draw.Dim.S(", "), out, line), append(paid, leg.Value)
 				} else {
-					in = draw.Join(draw.Dim.S(", "), in, line)
+					in, got = draw.Join(draw.Dim.S(", "), in, line), append(got, leg.Value)
 				}
 			}
-			if len(s.Legs) == 1 || len(s.Legs) == 2 && out != nil && in != nil { // one leg's value is then the whole
-				value = cmp.Or(s.Legs[0].Value, s.Legs[len(s.Legs)-1].Value)
-			}
+			value := cmp.Or(format.Sum(got), format.Sum(paid))
 			return []draw.Line{
 				draw.Dim.S(format.Minute(s.At)), draw.Dim.S(format.Int(s.Block)), (signalInks[s.Type] | draw.Bold).S(s.Type),
 				draw.Join(draw.Dim.S(" → "), out, in), draw.Plain.S(format.USD(value)),
