@@ -84,12 +84,18 @@ func (m *model) tabBar(w int) draw.Line {
 		return m.activeLabel(m.tabs[m.active].name)
 	}
 	var bar draw.Line
-	for _, gap := range []int{3, 2, 1, 0} {
+	// With a pad, a label is as wide as when it is active, so nothing shifts.
+	for _, style := range []struct {
+		gap, pad int
+		named    bool
+	}{{1, 1, true}, {0, 1, true}, {1, 0, true}, {1, 1, false}} {
 		labels := make([]draw.Line, len(m.tabs))
 		for i := range m.tabs {
-			labels[i] = m.tabLabel(i, gap > 0)
+			if labels[i] = m.tabLabel(i, style.named); i != m.active {
+				labels[i] = draw.Cat(draw.Space(style.pad), labels[i], draw.Space(style.pad))
+			}
 		}
-		if bar = draw.Join(draw.Space(max(gap, 1)), labels...); bar.Width() <= w {
+		if bar = draw.Join(draw.Space(style.gap), labels...); bar.Width() <= w {
 			break
 		}
 	}
@@ -107,7 +113,7 @@ func (m *model) tabLabel(i int, named bool) draw.Line {
 	case named:
 		return draw.Cat(draw.Accent.F("%d ", i+1), draw.Plain.S(m.tabs[i].name), badge)
 	}
-	return draw.Cat(draw.Accent.F(" %d", i+1), badge, draw.Space(1))
+	return draw.Cat(draw.Accent.F("%d", i+1), badge)
 }
 
 // badgeCount stays short, since 80 columns leave little room.

@@ -66,6 +66,10 @@ func TestEndpointCommandsFollowTheSelectedName(t *testing.T) {
 	d.press("g d").sees("Disable etherscan?", "last one in use").press("n").sent()
 }
 
+func TestALoneEndpointFillsTheTabWithItsCharts(t *testing.T) {
+	drive(t, func(f *fake, _ *Options) { f.Now.Endpoints = f.Now.Endpoints[:1] }).press("2").sees("p50 24 ms", "latency, ms", "Recent errors")
+}
+
 func TestWorkerCount(t *testing.T) {
 	set := func(n int) monitor.Command { return monitor.Command{Op: monitor.SetWorkers, Workers: n} }
 	d := drive(t).press("2 ++").sent(set(36), set(40))

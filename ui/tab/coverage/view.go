@@ -18,7 +18,7 @@ func (t *Tab) View(w, h int) draw.Block {
 	case !t.timelines.Loaded:
 		return t.timelines.Pending(w, h)
 	case !t.ready():
-		return widget.Notice(w, h, draw.Plain.S("◐ Waiting for the chain's tip."), "Tab 2 shows how the nodes answer.")
+		return widget.Notice(w, h, draw.Plain.S("◐ "+t.env.Limit()), "Tab 2 shows how the nodes answer, and tab 7 the log.")
 	}
 	t.cells = max(w-4, 1)
 	top := t.timelinePanel(w, h)

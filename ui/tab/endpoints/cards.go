@@ -25,10 +25,18 @@ func (t *Tab) View(w, h int) draw.Block {
 		return t.detailView(w, h)
 	}
 	room := h - 1
+	// A few cards leave room for the selected one's full charts.
+	cards := len(t.list) * min(max(h/5, shortestCard+1), 8)
+	if t.charted = room-cards >= max(h/2, 14); t.charted {
+		room = cards
+	}
 	from, to := t.cursor.Window(len(t.list), max(room/shortestCard, 1))
 	out := draw.Block{t.workers(w, to-from < len(t.list))}
 	for i, height := range cardHeights(t.list[from:to], room) {
 		out = append(out, t.card(t.list[from+i], from+i == t.cursor.Index, w, height)...)
+	}
+	if t.charted {
+		out = append(out, t.history(t.selected(), w, h-len(out))...)
 	}
 	return out
 }

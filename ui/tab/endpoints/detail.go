@@ -15,11 +15,15 @@ func (t *Tab) detailView(w, h int) draw.Block {
 	header := t.header(e, true)
 	header.Status = t.detail.Stale()
 	top := header.Around(w, min(len(facts)+2, h/3), facts)
+	return draw.Stack(top, t.history(e, w, h-len(top)))
+}
+
+func (t *Tab) history(e monitor.Endpoint, w, h int) draw.Block {
 	if !t.detail.Has(e.Name) {
-		return draw.Stack(top, t.detail.Pending(w, h-len(top)))
+		return t.detail.Pending(w, h)
 	}
-	faults := min(max(len(t.detail.Answer.Errors), 1)+2, h/4)
-	return draw.Stack(top, t.charts(e, w, h-len(top)-faults), t.faults(w, faults))
+	faults := max(min(len(t.detail.Answer.Errors)+2, h/3, h-11), 3)
+	return draw.Stack(t.charts(e, w, h-faults), t.faults(w, faults))
 }
 
 func (t *Tab) facts(e monitor.Endpoint, w int, roomy bool) draw.Block {

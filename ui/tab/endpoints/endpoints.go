@@ -24,6 +24,7 @@ type Tab struct {
 	cursor widget.Cursor
 
 	open     bool
+	charted  bool // the list was last drawn with the selected endpoint's charts below it
 	detail   tab.Query[string, monitor.EndpointDetail]
 	detailAt time.Time // of the chart snapshot that detail was last fetched with
 	timeSpan int
@@ -53,7 +54,11 @@ func (t *Tab) Scope() keys.Scope {
 func (t *Tab) Refresh() {
 	widget.Follow(&t.cursor, t.list, t.env.Endpoints, func(a, b monitor.Endpoint) bool { return a.Name == b.Name })
 	t.list, t.asked = t.env.Endpoints, 0
-	if t.open = t.open && len(t.list) > 0; t.open && !t.detailAt.Equal(t.env.Charts.At) {
+	if len(t.list) == 0 {
+		t.open = false
+		return
+	}
+	if !t.detail.Loaded || (t.open || t.charted) && !t.detailAt.Equal(t.env.Charts.At) {
 		t.detailAt = t.env.Charts.At
 		t.detail.Ask(t.env, t.selected().Name)
 	}
@@ -88,7 +93,7 @@ func (t *Tab) Act(action keys.Action) {
 	default:
 		t.cursor.Move(action, len(t.list))
 	}
-	if t.open {
+	if t.open || t.charted {
 		t.detail.Want(t.env, t.selected().Name)
 	}
 }
