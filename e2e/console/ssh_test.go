@@ -14,6 +14,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/sim"
 )
 
 func TestHangUpThenAttach(t *testing.T) {
@@ -53,6 +54,21 @@ func TestAttachOverHTTPIsReadOnlyWithoutTheToken(t *testing.T) {
 	if r := s.Expect(2, "attach"); !strings.Contains(r.Stderr, "needs a terminal") {
 		t.Errorf("attach without a terminal says %q", r.Stderr)
 	}
+}
+
+func TestASignalShowsTheDrainAndASecondStopCancelsIt(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	term := openTerminal(t, s.Basalt, 80, 24).run("basalt").sees("● backfilling", "ETA")
+	for _, node := range s.nodes {
+		node.Inject(sim.Rule{Fault: sim.Silent, Method: "block_results"})
+	}
+	harness.Eventually(t, "a request that hangs", func() bool { return s.nodes[0].Stats().Faulted+s.nodes[1].Stats().Faulted > 0 })
+	if err := syscall.Kill(s.status().Process.PID, syscall.SIGTERM); err != nil {
+		t.Fatal(err)
+	}
+	term.sees("draining", "Basalt is stopping").press("q").sees("exit 0").isRestored()
+	s.logFileSays("stopping at once")
 }
 
 // SIGQUIT ends a Go program as a panic that nothing recovers does: with a report, and no deferred call.
