@@ -23,7 +23,9 @@ type Coverage struct {
 func (c Coverage) Disjoint() Coverage {
 	rest := span.NewSet(c.Window)
 	for _, set := range []*span.Set{&c.Indexed, &c.InFlight, &c.Dead, &c.Dismissed, &c.Unreachable} {
-		*set, rest = rest.Intersect(*set), rest.Subtract(*set)
+		if len(*set) > 0 {
+			*set, rest = rest.Intersect(*set), rest.Subtract(*set)
+		}
 	}
 	return c
 }

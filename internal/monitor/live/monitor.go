@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/guard"
@@ -36,6 +37,7 @@ type Monitor struct {
 	process monitor.Process
 	dead    *DeadList
 	data    *cache[monitor.Data]
+	costly  atomic.Pointer[blocksReading]
 
 	mu       sync.Mutex
 	sources  sources
@@ -113,6 +115,7 @@ func (m *Monitor) Do(ctx context.Context, cmd monitor.Command) (monitor.Result, 
 		return result, m.redact(err)
 	}
 	m.data.forget()
+	m.costly.Store(nil)
 	m.log.Logger.Info("operator's command", "op", cmd.Op, "result", result.Message)
 	return result, nil
 }

@@ -183,3 +183,29 @@ func TestASourceThatPanicsEndsNothing(t *testing.T) {
 		}
 	})
 }
+
+// fragmented is a pipeline whose coverage is slow to read.
+type fragmented struct {
+	steady
+	reads *atomic.Int64
+}
+
+func (p fragmented) Coverage() []monitor.Coverage {
+	p.reads.Add(1)
+	time.Sleep(10 * cheapReading)
+	return p.steady.Coverage()
+}
+
+func TestViewersShareACostlyReading(t *testing.T) {
+	running(t, func(t *testing.T, m *Monitor) {
+		p := fragmented{steady{time.Now()}, new(atomic.Int64)}
+		m.SetBlocks(p)
+		var last monitor.Snapshot
+		for range 35 {
+			last = after(t, m, sampleEvery/10)
+		}
+		if p.reads.Load() != 4 || last.Rates.BlocksTotal != 300 {
+			t.Errorf("%d readings, the last at %d blocks", p.reads.Load(), last.Rates.BlocksTotal)
+		}
+	})
+}

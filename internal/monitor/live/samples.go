@@ -23,7 +23,7 @@ type tick struct {
 	totals   Totals
 	actions  int64
 	tip, lag int64
-	head     int64            // the sum of the handlers' highest stored heights
+	head     int64
 	indexed  map[string]int64 // by handler, counting the work of other hosts too
 }
 
@@ -51,11 +51,10 @@ func (m *Monitor) sample(now time.Time) {
 	src := m.plugged()
 	t := tick{at: now, indexed: map[string]int64{}}
 	if src.blocks != nil {
-		progress := src.blocks.Progress()
-		t.totals, t.tip = progress.Totals, progress.Chain.Tip
-		for _, c := range src.blocks.Coverage() {
-			t.indexed[c.Handler] = c.Indexed.Len()
-			t.lag, t.head = max(t.lag, lag(c)), t.head+c.Window.To-lag(c)
+		r := m.readBlocks(src.blocks)
+		t.totals, t.tip, t.lag, t.head = r.Totals, r.Chain.Tip, r.Chain.Lag, r.head
+		for _, h := range r.handlers {
+			t.indexed[h.Name] = h.Indexed
 		}
 	}
 	if src.wallets != nil {

@@ -3,7 +3,6 @@ package live
 import (
 	"context"
 	"runtime/metrics"
-	"slices"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
@@ -19,14 +18,7 @@ func (m *Monitor) Snapshot(context.Context) (monitor.Snapshot, error) {
 	var progress Progress
 	switch {
 	case src.blocks != nil:
-		progress = src.blocks.Progress()
-		s.State, s.Reason, s.Chain, s.Workers = progress.State, progress.Reason, progress.Chain, progress.Workers
-		s.Warnings = slices.Clone(progress.Warnings)
-		s.Chain.Lag = 0
-		for _, c := range src.blocks.Coverage() {
-			s.Handlers = append(s.Handlers, summarise(c, progress.EventTypes[c.Handler]))
-			s.Chain.Lag = max(s.Chain.Lag, lag(c))
-		}
+		progress = m.addBlocks(&s, src.blocks)
 	case src.wallets != nil:
 		s.State = monitor.Syncing
 	default:
@@ -47,22 +39,6 @@ func (m *Monitor) Snapshot(context.Context) (monitor.Snapshot, error) {
 		s.Warnings[i] = m.log.Redactor.Redact(warning)
 	}
 	return s, nil
-}
-
-func summarise(c monitor.Coverage, eventTypes []string) monitor.Handler {
-	c = c.Disjoint()
-	return monitor.Handler{
-		Name: c.Handler, EventTypes: eventTypes, Window: c.Window,
-		Indexed: c.Indexed.Len(), Dead: c.Dead.Len(), Dismissed: c.Dismissed.Len(), Unreachable: c.Unreachable.Len(),
-	}
-}
-
-// lag counts the heights of the window above the highest that is stored.
-func lag(c monitor.Coverage) int64 {
-	if stored := c.Indexed.Within(c.Window); len(stored) > 0 {
-		return c.Window.To - stored.Hull().To
-	}
-	return c.Window.Len()
 }
 
 // addRemembered adds what was sampled and polled.
