@@ -1,6 +1,6 @@
 .PHONY: bench soak
 
-# SCENARIO is a list of: dense sparse scale tuned roundtrip disk tip hosts large soak, with commas.
+# SCENARIO is a list of: dense sparse scale bulky tuned roundtrip disk tip hosts large soak, with commas.
 SCENARIO ?= dense,sparse,scale
 
 bench: build postgres ## Measure speed and memory (PEER=<lava-indexer> SCENARIO=dense,... RUNS=3 BLOCKS=N DURATION=1h)

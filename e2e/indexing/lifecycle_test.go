@@ -15,6 +15,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/sim/simtest"
 	"github.com/basalt-indexer/basalt/internal/sim/truth"
 	"github.com/basalt-indexer/basalt/internal/store/embedded"
+	"github.com/basalt-indexer/basalt/internal/store/pgtest"
 )
 
 // slowly makes a backfill last long enough to be interrupted.
@@ -164,6 +165,29 @@ func TestStaysBehindTheTipByItsConfirmations(t *testing.T) {
 	p.Until("the rest", s.covers(s.chain.Tip()-5))
 	p.Stop()
 	s.check(truth.Want{From: 1, To: s.chain.Tip() - 5})
+}
+
+func TestANodeThatOverstatesItsTipHoldsNothingUp(t *testing.T) {
+	s := newSite(t, 200)
+	boastful := s.node(sim.NodeOptions{})
+	boastful.Inject(sim.Rule{Fault: sim.FalseTip})
+	s.use("tip_poll_interval: 100ms", boastful, s.node(sim.NodeOptions{}))
+	p := s.Start()
+	for range 3 {
+		p.Until("the true tip", s.covers(s.chain.Advance(1)))
+	}
+	p.Stop()
+	s.checkComplete()
+}
+
+// Lava's testnet begins at 340,778, and start_height is 1 unless set.
+func TestHeightsBeforeGenesisAreNoHole(t *testing.T) {
+	t.Parallel()
+	const first, tip = 340_778, 340_900
+	s := openSite(t, sim.NewChain(sim.ChainOptions{First: first, Tip: tip}), harness.Connect(t, pgtest.URL(t)))
+	s.use("", s.node(sim.NodeOptions{}))
+	s.MustRun("-to", fmt.Sprint(tip))
+	s.check(truth.Want{From: first, To: tip})
 }
 
 func TestAHoleIsFilledOnceANodeHoldsIt(t *testing.T) {

@@ -56,6 +56,16 @@ func scale(ctx context.Context, l *lab, blocks int64) error {
 	return nil
 }
 
+// bulky shows that memory does not follow the size of blocks. The peer would need gigabytes for each batch.
+func bulky(ctx context.Context, l *lab, blocks int64) error {
+	fmt.Println("About 10,000 payments and 33 MB in every block.")
+	shape := sim.Dense
+	shape.Payments, shape.Bodies = 10_000, 4
+	c := newCourse(shape, blocks, sim.NodeOptions{})
+	defer c.node.Close()
+	return l.race(l.entrant(ctx, l.ours(), c, blocks))
+}
+
 // tuned tries a grid of the peer's settings on a third of the blocks, then races the best.
 func tuned(ctx context.Context, l *lab, blocks int64) error {
 	if l.peer == "" {

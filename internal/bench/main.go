@@ -33,11 +33,12 @@ var scenarios = []scenario{
 	{"dense", 6_000, dense},
 	{"sparse", 20_000, sparse},
 	{"scale", 6_000, scale},
+	{"bulky", 100, bulky},
 	{"tuned", 6_000, tuned},
 	{"roundtrip", 6_000, roundTrip},
 	{"disk", 6_000, disk},
 	{"tip", 300, tip},
-	{"hosts", 8_000, hosts},
+	{"hosts", 16_000, hosts},
 	{"large", 1_000_000, large},
 	{"soak", 5_000_000, soak},
 }

@@ -36,6 +36,7 @@ const (
 	NotPersisting  Fault = "not-persisting"  // the node discards its ABCI responses
 	MissingResults Fault = "missing-results" // "could not find results for height"
 	FalseHorizon   Fault = "false-horizon"   // `status` claims all history, whatever Earliest says
+	FalseTip       Fault = "false-tip"       // `status` claims a thousand blocks that do not exist yet
 	StalledTip     Fault = "stalled-tip"     // the tip stays where it was at the injection
 )
 
@@ -43,7 +44,7 @@ const (
 var Faults = []Fault{
 	Down, RateLimited, ServerError, HTMLPage, Reflect, CutOff, Truncated, Silent, Endless, Flood, Nested,
 	NullResults, ShortResults, NullReply, NullBlock, OtherHeight, OtherBlock, OtherChain,
-	NotPersisting, MissingResults, FalseHorizon, StalledTip,
+	NotPersisting, MissingResults, FalseHorizon, FalseTip, StalledTip,
 }
 
 // Rule says when a fault strikes. With Fault alone it hits every request, `status` included.

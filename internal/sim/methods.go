@@ -44,7 +44,10 @@ func (v view) writeNodeInfo(w wire, idKey string) {
 }
 
 func (v view) status(w wire) {
-	earliest := v.earliest
+	earliest, latest := v.earliest, v.latest
+	if v.has(FalseTip, 0) {
+		latest += 1000
+	}
 	if v.has(FalseHorizon, 0) {
 		earliest = v.First()
 	}
@@ -54,7 +57,7 @@ func (v view) status(w wire) {
 	}
 	v.writeNodeInfo(w.text(`{"node_info":`), "id")
 	w.text(`,"sync_info":{`)
-	end("latest", v.latest)
+	end("latest", latest)
 	end("earliest", earliest)
 	w.text(`"catching_up":false},"validator_info":{"address":"`).hash(emptyHash[:20], rpcSpelling)
 	w.text(`","pub_key":{"type":"tendermint/PubKeyEd25519","value":"`).hash(emptyHash[:], lcdSpelling).text(`"},"voting_power":"0"}}`)
