@@ -103,7 +103,7 @@ func (c *Client) Run(ctx context.Context) error {
 
 func (c *Client) riverConfig() *river.Config {
 	return &river.Config{
-		Logger:       c.quietLog(),
+		Logger:       quiet(c.log),
 		Workers:      c.workers,
 		Queues:       c.queues,
 		ErrorHandler: invalidJobs{},
@@ -122,12 +122,3 @@ func (c *Client) riverConfig() *river.Config {
 		DiscardedJobRetentionPeriod: keepForever,
 	}
 }
-
-// warningsOnly keeps River's routine chatter out of the operator's log.
-type warningsOnly struct{ slog.Handler }
-
-func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
-}
-
-func (c *Client) quietLog() *slog.Logger { return slog.New(warningsOnly{c.log.Handler()}) }

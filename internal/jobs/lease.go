@@ -39,9 +39,10 @@ func (l *leases) ids() []int64 {
 func (c *Client) keepLeases(ctx context.Context) {
 	ticker := time.NewTicker(min(c.takeover/4, 10*time.Second))
 	defer ticker.Stop()
+	log := quiet(c.log)
 	for {
 		if err := c.renewAndFree(ctx); err != nil && ctx.Err() == nil {
-			c.log.Warn("cannot renew the leases of running jobs", "error", err)
+			log.Warn("cannot renew the leases of running jobs", "error", err)
 		}
 		select {
 		case <-ctx.Done():

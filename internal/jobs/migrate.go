@@ -17,7 +17,7 @@ const ownTables = `
 // Migrate creates or upgrades the job tables. It may be called many times, and by processes that
 // start together.
 func (c *Client) Migrate(ctx context.Context) error {
-	migrator, err := rivermigrate.New(riverpgxv5.New(c.pool), &rivermigrate.Config{Logger: c.quietLog()})
+	migrator, err := rivermigrate.New(riverpgxv5.New(c.pool), &rivermigrate.Config{Logger: quiet(c.log)})
 	if err != nil {
 		return fmt.Errorf("migrate the job tables: %w", err)
 	}

@@ -35,14 +35,14 @@ type Schedule struct {
 func (c *Client) Schedule(s Schedule) { c.schedules = append(c.schedules, s) }
 
 func (c *Client) keepSchedule(ctx context.Context, s Schedule) {
-	force := s.OnStart
+	force, log := s.OnStart, quiet(c.log)
 	for {
 		wait, err := c.fireIfDue(ctx, s, force)
 		if ctx.Err() != nil {
 			return
 		}
 		if err != nil {
-			c.log.Warn("cannot queue a scheduled job", "schedule", s.Name, "error", err)
+			log.Warn("cannot queue a scheduled job", "schedule", s.Name, "error", err)
 			wait = scheduleRetry
 		} else {
 			force = false

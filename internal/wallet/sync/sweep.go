@@ -18,6 +18,12 @@ import (
 // Solana wallets always seem behind, and are left to the poll once they are synced.
 func (s *Syncer) sweep(ctx context.Context, job *river.Job[sweepArgs]) error {
 	chain, behind := job.Args.Chain, int64(math.MinInt64)
+	// A provider may serve many chains that nobody tracks, and that the user's plan does not include.
+	var tracked bool
+	err := s.store.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM signals.wallets WHERE chain = $1)`, chain).Scan(&tracked)
+	if err != nil || !tracked {
+		return err
+	}
 	if chain.IsEVM() {
 		head, err := s.head(ctx, chain, 0)
 		if errors.Is(err, provider.ErrUnavailable) {
