@@ -155,6 +155,18 @@ func TestSweepFindsRowsInsertedByHandAndSkipsTheCurrent(t *testing.T) {
 	})
 }
 
+func TestSweepAsksNothingAboutChainsWithoutWallets(t *testing.T) {
+	t.Parallel()
+	r := wallettest.New(t)
+	r.Run()
+	r.Await(`SELECT count(*) FROM river_job WHERE kind = 'wallet_sweep' AND state = 'completed'`, "(2)")
+	r.Chain.Edit(func(c *wallettest.Chain) {
+		if c.Heads > 0 {
+			t.Errorf("the head was asked for %d times", c.Heads)
+		}
+	})
+}
+
 func TestSolanaPollWalksOnFromItsStoredOffset(t *testing.T) {
 	t.Parallel()
 	onlySolana := func(c *config.Wallets) { c.AcceptedChains, c.Solana.PollWallets = []wallet.Chain{wallet.Solana}, 2 }

@@ -55,9 +55,9 @@ type Chain struct {
 	Price func(token string, block int64) int64
 	// Before is called, unlocked, ahead of each History, which fails with its error.
 	Before func(provider.Query) error
-	// Queries lists every History so far, and Priced counts the prices asked for.
+	// Queries lists every History so far, and Heads counts the calls of Head.
 	Queries []provider.Query
-	Priced  int
+	Heads   int
 }
 
 // Edit changes or reads the chain under its lock.
@@ -81,7 +81,7 @@ func (c *Chain) Chains() []wallet.Chain { return []wallet.Chain{wallet.Ethereum,
 
 // Head is Tip.
 func (c *Chain) Head(context.Context, wallet.Chain) (head int64, _ error) {
-	c.Edit(func(c *Chain) { head = c.Tip })
+	c.Edit(func(c *Chain) { head, c.Heads = c.Tip, c.Heads+1 })
 	return head, nil
 }
 
@@ -128,7 +128,6 @@ func (c *Chain) History(_ context.Context, q provider.Query) (page provider.Page
 func (c *Chain) Prices(_ context.Context, keys []price.Key) (map[price.Key]*apd.Decimal, error) {
 	found := map[price.Key]*apd.Decimal{}
 	c.Edit(func(c *Chain) {
-		c.Priced += len(keys)
 		for _, key := range keys {
 			found[key] = apd.New(c.Price(key.Token, blockOf(key.Time)), 0)
 		}
