@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/app"
@@ -46,8 +48,13 @@ func runDemo(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	took := time.Since(began)
+	ctx, release := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer release()
+	fmt.Fprintln(os.Stderr, "Comparing the stored rows with the simulator's; ctrl+c skips this.")
 	stored, err := stage.Check(ctx, !stopped)
-	if err != nil {
+	if ctx.Err() != nil && stopped {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	fmt.Printf("Indexed %s blocks and %s payments in %v (%s blocks/s), through %s spoiled replies.\n",

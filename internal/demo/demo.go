@@ -58,7 +58,7 @@ func Open(ctx context.Context, opts Options) (*Stage, error) {
 	s.chain = sim.NewChain(sim.ChainOptions{
 		Seed: 1, ID: "lava-demo-1", Tip: opts.Blocks, TipTime: time.Now(), Pace: 2 * time.Second,
 		BlockTime: max(time.Second, 200*24*time.Hour/time.Duration(opts.Blocks)), // so that there are months to take snapshots of
-		Shape:     sim.Shape{EmptyShare: 0.3, Payments: 6, BlockEvents: 12, Signatures: 4, Providers: 24, Bodies: 400},
+		Shape:     sim.Shape{EmptyShare: 0.35, Swing: 0.3, Garbled: 0.001, Payments: 6, BlockEvents: 12, Signatures: 4, Providers: 24, Bodies: 400},
 	})
 	s.nodes = startNodes(s.chain, opts.Sprint)
 	s.mishaps = s.nodes.plantMishaps(s.chain)
@@ -86,7 +86,7 @@ func (s *Stage) settings() string {
 	dataDir, _ := filepath.Abs(cmp.Or(s.opts.DataDir, s.dir))
 	common := fmt.Sprintf(`data_dir: %q
 database: {url: %q}
-aggregates_dir: ""
+aggregates_dir: %q
 web: {addr: "127.0.0.1:0"}
 log: {format: text}
 network:
@@ -95,7 +95,7 @@ network:
     - {name: fast-pruned, kind: rpc, url: %q}
     - {name: slow-archive, kind: rpc, url: %q}
     - {name: flaky, kind: rpc, url: %q}
-`, dataDir, s.database.URL, s.chain.ID(), s.nodes.fast.URL(), s.nodes.archive.URL(), s.nodes.flaky.URL())
+`, dataDir, s.database.URL, s.dir, s.chain.ID(), s.nodes.fast.URL(), s.nodes.archive.URL(), s.nodes.flaky.URL())
 	if s.opts.Sprint {
 		return common + fmt.Sprintf(`indexer: {end_height: %d, failure_retry_interval: 500ms, failure_max_retries: 100}
 snapshotters: {handlers: [none]}

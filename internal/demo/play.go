@@ -10,33 +10,43 @@ import (
 	"github.com/basalt-indexer/basalt/internal/monitor"
 )
 
-const beat = 200 * time.Millisecond
+const (
+	beat         = 200 * time.Millisecond
+	firstWallets = 9 // added at once
+	walletEvery  = 4 * time.Second
+)
 
 // Play is the world around a running Basalt, until ctx ends: the chain grows,
 // an operator adds wallets, and nodes mend the heights that they had lost.
 // What fails because Basalt is still starting is tried again at the next beat.
 func (s *Stage) Play(ctx context.Context, basalt monitor.Monitor) {
-	var wallets []monitor.WalletKey
 	if !s.opts.Sprint {
 		go s.chain.Grow(ctx)
-		wallets = walletsOf(s.markets)
+		go s.addWallets(ctx, basalt)
 	}
+	s.mendMishaps(ctx)
+}
+
+func (s *Stage) addWallets(ctx context.Context, basalt monitor.Monitor) {
+	for i, key := range walletsOf(s.markets) {
+		if i >= firstWallets && !wait(ctx, walletEvery) {
+			return
+		}
+		for {
+			if _, err := basalt.Do(ctx, monitor.Command{Op: monitor.AddWallet, Wallet: key}); err == nil || !wait(ctx, beat) {
+				break
+			}
+		}
+	}
+}
+
+func (s *Stage) mendMishaps(ctx context.Context) {
 	conn, err := pgx.Connect(ctx, s.database.URL)
 	if err != nil {
 		return // Basalt will report the same
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
-
-	for mishaps := s.mishaps; len(wallets)+len(mishaps) > 0; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(beat):
-		}
-		wallets = slices.DeleteFunc(wallets, func(key monitor.WalletKey) bool {
-			_, err := basalt.Do(ctx, monitor.Command{Op: monitor.AddWallet, Wallet: key})
-			return err == nil
-		})
+	for mishaps := s.mishaps; len(mishaps) > 0 && wait(ctx, beat); {
 		rows, _ := conn.Query(ctx, `SELECT height FROM app.indexer_failures`)
 		dead, _ := pgx.CollectRows(rows, pgx.RowTo[int64])
 		mishaps = slices.DeleteFunc(mishaps, func(m mishap) bool {
@@ -48,5 +58,15 @@ func (s *Stage) Play(ctx context.Context, basalt monitor.Monitor) {
 			}
 			return true
 		})
+	}
+}
+
+// wait reports false if ctx ends first.
+func wait(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
 	}
 }

@@ -8,23 +8,24 @@ import (
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
 )
 
+const walletsPerMarket = 30
+
 // market is a simulated chain of wallets, and the provider that serves it.
 type market struct {
 	chain, provider string
-	wallets         int
 	world           *walletsim.World
 	server          *httptest.Server
 }
 
 func openMarkets() []market {
 	markets := []market{
-		{chain: "evm:1", provider: "etherscan", wallets: 5},
-		{chain: "evm:8453", provider: "moralis", wallets: 3},
-		{chain: walletsim.Solana, provider: "helius", wallets: 3},
+		{chain: "evm:1", provider: "etherscan"},
+		{chain: "evm:8453", provider: "moralis"},
+		{chain: walletsim.Solana, provider: "helius"},
 	}
 	for i := range markets {
 		m := &markets[i]
-		m.world = walletsim.New(walletsim.Config{Seed: uint64(i + 1), Chain: m.chain, TxPerWallet: 60})
+		m.world = walletsim.New(walletsim.Config{Seed: uint64(i + 1), Chain: m.chain, TxPerWallet: 60, Wallets: walletsPerMarket})
 		m.server = httptest.NewServer(m.world)
 	}
 	return markets
@@ -38,9 +39,10 @@ func walletSettings(markets []market) string {
 	return settings
 }
 
+// walletsOf takes from the markets in turn.
 func walletsOf(markets []market) (keys []monitor.WalletKey) {
-	for _, m := range markets {
-		for i := range m.wallets {
+	for i := range walletsPerMarket {
+		for _, m := range markets {
 			keys = append(keys, monitor.WalletKey{Address: m.world.Address(i), Chain: m.chain})
 		}
 	}

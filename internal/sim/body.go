@@ -85,7 +85,7 @@ func (b *body) addTxs(d dice, cast *cast, opts ChainOptions) {
 			relays = 1 + d.IntN(left)
 		}
 		left -= relays
-		b.txs = append(b.txs, paymentTx(d, cast, opts.ID, relays))
+		b.txs = append(b.txs, paymentTx(d, cast, opts, relays))
 	}
 	switch d.IntN(6) {
 	case 0:

@@ -13,6 +13,7 @@ package sim
 import (
 	"cmp"
 	"context"
+	"math"
 	"sync"
 	"time"
 )
@@ -20,6 +21,8 @@ import (
 // Shape says what a chain's blocks hold.
 type Shape struct {
 	EmptyShare  float64 // share of blocks without transactions
+	Swing       float64 // how far that share moves either way, over a week and over months
+	Garbled     float64 // share of QoS reports with a value that is no number
 	Payments    int     // mean payments in a block that has transactions
 	BlockEvents int     // events outside transactions, in every block
 	Signatures  int     // commit signatures, in every block
@@ -161,10 +164,19 @@ func (c *Chain) foreign() Ledger { return c.twin() }
 
 func (c *Chain) bodyAt(height int64) *body {
 	shape := c.opts.Shape
-	if float64(c.noise(height, saltEmpty)>>11)/(1<<53) < shape.EmptyShare {
+	if float64(c.noise(height, saltEmpty)>>11)/(1<<53) < c.emptyShare(height) {
 		return c.bodies[shape.Bodies]()
 	}
 	return c.bodies[c.noise(height, saltBody)%uint64(shape.Bodies)]()
+}
+
+func (c *Chain) emptyShare(height int64) float64 {
+	shape := c.opts.Shape
+	if shape.Swing == 0 {
+		return shape.EmptyShare
+	}
+	weeks := 2 * math.Pi * c.TimeOf(height).Sub(c.genesis).Hours() / (7 * 24)
+	return shape.EmptyShare + shape.Swing*(math.Sin(weeks)+math.Cos(weeks/9))/2
 }
 
 // Salts keep the values drawn for one height independent. A hash takes four.

@@ -50,17 +50,20 @@ func newTx(d dice, cast *cast, sender, action, message string, size int) *transa
 
 const payAction = "/lavanet.lava.pairing.MsgRelayPayment"
 
-func paymentTx(d dice, cast *cast, chainID string, count int) *transaction {
+func paymentTx(d dice, cast *cast, opts ChainOptions, count int) *transaction {
 	p := favour(d, cast.providers)
 	relays := make([]relay, count)
 	size := 280
 	for i := range relays {
 		relays[i] = newRelay(d, cast, p)
+		if share := opts.Shape.Garbled; share > 0 && relays[i].qos != nil && d.Float64() < share {
+			relays[i].qos[2] = "<nil>"
+		}
 		size += 190 + 21*(len(relays[i].qos)+len(relays[i].excellence))
 	}
 	description := strconv.FormatInt(d.Int64(), 10)
 	message := fmt.Sprintf(`"creator":%q,"relays":[%s],"descriptionString":%q,"latest_block_reports":[]`,
-		p.address, joinJSON(relays, func(r relay) string { return r.message(d, chainID) }), description)
+		p.address, joinJSON(relays, func(r relay) string { return r.message(d, opts.ID) }), description)
 
 	tx := newTx(d, cast, p.address, payAction, message, size)
 	for i, r := range relays {
