@@ -25,6 +25,8 @@ type walletFlags struct {
 	settings *configFlags
 	chain    string
 	json     bool
+	// fetches is set for a command that cannot go on if the providers are misconfigured.
+	fetches bool
 }
 
 const (
@@ -68,6 +70,11 @@ func (f *walletFlags) run(ctx context.Context, run func(*service.Service) error)
 			return err
 		}
 		wallets, err := app.OpenWallets(ctx, cfg, db, client, log)
+		if errors.As(err, new(*config.Error)) && !f.fetches {
+			printWarnings([]string{secrets.Redact(err.Error())})
+			cfg.Wallets.Providers, cfg.Wallets.AcceptedChains = nil, nil
+			wallets, err = app.OpenWallets(ctx, cfg, db, client, log)
+		}
 		if err != nil {
 			return err
 		}

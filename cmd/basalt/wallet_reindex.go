@@ -24,6 +24,7 @@ func init() {
 func runWalletReindex(ctx context.Context, args []string) error {
 	flags := newWalletFlags("reindex", "[ADDRESS...]", trackedChainUsage)
 	sinceText := flags.String("since", "", sinceUsage+"; without it, what was fetched before")
+	flags.fetches = true
 	addresses, err := flags.addresses(args, 0)
 	if err != nil {
 		return err
@@ -98,7 +99,7 @@ func followReindex(ctx context.Context, w *service.Service, chains []wallet.Chai
 			total = max(total, now.Left)
 			doing := "at " + now.Current.Wallet
 			if now.Reason != "" {
-				doing = "waiting: " + now.Reason
+				doing = now.Reason
 			}
 			progress.show("%s of %s done, %s", format.Int(total-now.Left), format.Int(total), text.Clean(doing))
 			time.Sleep(200 * time.Millisecond)

@@ -65,6 +65,10 @@ func TestCommands(t *testing.T) {
 	}
 	s.says(0, "match the provider's balances", "show", alice)
 	s.says(0, ",SWAP,", "export", "signals", alice)
+	s.WriteFile("broken.yml", "wallets: {providers: [{type: evm-rpc}]}")
+	s.Expect(2, "config", "check", "-config", "broken.yml")
+	s.says(2, "wallets.providers", "reindex", "-config", "broken.yml")
+	s.says(0, "Rebuilt 1 wallet ", "rebuild", "-config", "broken.yml", alice)
 	s.says(0, "Blacklisted", "blacklist", alice)
 	s.says(1, "unblacklist", "reindex", alice)
 	s.expectRebuilt()

@@ -11,11 +11,6 @@ import (
 	"github.com/basalt-indexer/basalt/internal/wallet"
 )
 
-// WalletProviderTypes are the accepted values of a provider's type.
-var WalletProviderTypes = []string{
-	"evm-rpc", "etherscan", "solana-rpc", "moralis", "helius", "mobula", "bitquery", "debank", "uniblock",
-}
-
 func (w *Wallets) validate(c *checker) {
 	w.validateSources(c)
 	w.validatePace(c)
@@ -33,13 +28,13 @@ func (w *Wallets) validate(c *checker) {
 func (w *Wallets) validateSources(c *checker) {
 	for i := range w.Providers {
 		p, key := &w.Providers[i], fmt.Sprintf("wallets.providers[%d]", i)
-		c.source(key, &p.Type, &p.URL, &p.APIKey, p.RateLimit, WalletProviderTypes...)
+		c.source(key, &p.Type, &p.URL, &p.APIKey, p.RateLimit)
 		c.chains(key+".chains", p.Chains)
 		c.headers(key+".headers", p.Headers)
 	}
 	for i := range w.Prices {
 		p := &w.Prices[i]
-		c.source(fmt.Sprintf("wallets.prices[%d]", i), &p.Type, &p.URL, &p.APIKey, p.RateLimit, "defillama", "coingecko")
+		c.source(fmt.Sprintf("wallets.prices[%d]", i), &p.Type, &p.URL, &p.APIKey, p.RateLimit)
 	}
 	c.chains("wallets.accepted_chains", w.AcceptedChains)
 	w.Chains = byChain(c, "wallets.chains", w.Chains, func(key string, chain wallet.Chain, v WalletChain) WalletChain {
@@ -117,9 +112,9 @@ func (v *Consumer) validate(c *checker, key string) {
 	c.within(key+".timeout", v.Timeout, time.Millisecond, 5*time.Minute)
 }
 
-func (c *checker) source(key string, kind, url, apiKey *string, rate float64, kinds ...string) {
+// source leaves the type, and what each type needs, to the package that opens it.
+func (c *checker) source(key string, kind, url, apiKey *string, rate float64) {
 	*kind, *apiKey = strings.ToLower(*kind), strings.TrimSpace(*apiKey)
-	c.oneOf(key+".type", *kind, kinds...)
 	if *url != "" {
 		c.httpURL(key+".url", url)
 	}

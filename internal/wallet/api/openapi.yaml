@@ -287,7 +287,7 @@ components:
       properties:
         label: {type: string}
         state: {enum: [queued, syncing, synced, failed, blacklisted, removed]}
-        reason: {type: string, description: "Of a blacklisting, or of the latest failure since the last success."}
+        reason: {type: string, description: "Notes a blacklisting, the latest failure since the last success, or blocks that are to be read again."}
         first_block: {type: [integer, "null"]}
         last_block: {type: [integer, "null"]}
         synced_at: {type: [string, "null"], format: date-time}

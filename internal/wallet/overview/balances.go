@@ -9,7 +9,6 @@ import (
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/ledger"
 	"github.com/basalt-indexer/basalt/internal/wallet/signals"
-	"github.com/basalt-indexer/basalt/internal/wallet/spam"
 )
 
 // Balancer reads a wallet's present holdings, of at least the given tokens.
@@ -58,7 +57,6 @@ func compare(ctx context.Context, source Balancer, key signals.Key, positions []
 		delete(unmatched, p.Token)
 	}
 	for _, b := range balances {
-		b.Symbol, b.Decimals, b.Spam = spam.Vet(b.Symbol, b.Decimals, b.Spam)
 		if unmatched[b.Token] != nil && !b.Spam && !slices.Contains(excluded, b.Token) {
 			note(b.Asset, new(big.Int), b.Amount)
 		}

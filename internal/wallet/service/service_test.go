@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/wallet/provider/registry"
 	"github.com/basalt-indexer/basalt/internal/wallet/service"
 )
 
@@ -26,12 +25,6 @@ func connect(t *testing.T, section string) (*config.Config, error) {
 		_, err = service.Connect(&cfg.Wallets, slog.New(slog.DiscardHandler))
 	}
 	return cfg, err
-}
-
-func TestConfigurationKnowsEveryProvider(t *testing.T) {
-	if got, want := slices.Sorted(slices.Values(config.WalletProviderTypes)), slices.Sorted(slices.Values(registry.Types())); !slices.Equal(got, want) {
-		t.Fatalf("the configuration accepts %s, and the registry has %s", got, want)
-	}
 }
 
 func TestChainsAndAddressesAreNormalised(t *testing.T) {
@@ -52,9 +45,10 @@ func TestChainsAndAddressesAreNormalised(t *testing.T) {
 
 func TestMistakesNameTheirKey(t *testing.T) {
 	for section, want := range map[string]string{
-		`providers: [{type: alchemy}]`:                                         "wallets.providers[0].type",
+		`providers: [{type: alchemy}]`:                                         "etherscan",
 		`providers: [{type: evm-rpc}]`:                                         "wallets.providers",
 		`providers: [{type: etherscan, chains: [ether]}]`:                      "wallets.providers[0].chains: unknown chain",
+		`providers: [{type: helius, api_key: k}], prices: [{type: oracle}]`:    "defillama",
 		`accepted_chains: [solana]`:                                            "wallets.accepted_chains",
 		`spam: {deny: {solana: [` + token + `]}}`:                              "wallets.spam.deny.solana[0]",
 		`spam: {deny: {eth: [], 1: []}}`:                                       "also listed",

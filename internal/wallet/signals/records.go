@@ -30,7 +30,7 @@ type Wallet struct {
 	Key
 	Label string `json:"label"`
 	State State  `json:"state"`
-	// Reason is that of a blacklisting, or of the latest failure since the last success.
+	// Reason notes a blacklisting, the latest failure since the last success, or a stand-in's blocks.
 	Reason       string     `json:"reason"`
 	FirstBlock   *int64     `json:"first_block"`
 	LastBlock    *int64     `json:"last_block"`

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/signals"
 )
 
@@ -41,6 +42,9 @@ type cursor struct {
 	read    span.Range // the checkpoint's first and last block
 	refill  span.Range // blocks below the checkpoint that are yet to be read, or read again
 	since   *time.Time
+	// recheck holds the blocks that a stand-in read while a provider of the better quality was away.
+	recheck span.Range
+	better  wallet.Quality
 
 	reindex      reindexState
 	reindexSince *time.Time
@@ -54,13 +58,14 @@ func (s *Syncer) loadCursor(ctx context.Context, key signals.Key) (c cursor, fou
 	err = s.store.Pool.QueryRow(ctx, `
 		SELECT added_at, version, state, action_count, tx_count, unlimited, token_accounts,
 			last_block IS NOT NULL, coalesce(first_block, last_block + 1, 0), coalesce(last_block, -1),
-			refill_from, refill_to, since, reindex, reindex_since, requests, served,
+			refill_from, refill_to, recheck_from, recheck_to, recheck_quality, since, reindex, reindex_since, requests, served,
 			CASE WHEN announced_at > now() - interval '2 minutes' THEN announced_block ELSE 0 END
 		FROM signals.wallets LEFT JOIN signals.checkpoints USING (wallet, chain) WHERE wallet = $1 AND chain = $2`,
 		key.Wallet, key.Chain).Scan(
 		&c.addedAt, &c.version, &c.state, &c.actions, &c.txs, &c.unlimited, &c.accounts,
 		&c.started, &c.read.From, &c.read.To,
-		&c.refill.From, &c.refill.To, &c.since, &c.reindex, &c.reindexSince, &c.requests, &c.served, &c.announced)
+		&c.refill.From, &c.refill.To, &c.recheck.From, &c.recheck.To, &c.better,
+		&c.since, &c.reindex, &c.reindexSince, &c.requests, &c.served, &c.announced)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return c, false, nil
 	}
@@ -77,11 +82,13 @@ func (c *cursor) save(ctx context.Context, e *signals.Edit, change signals.Repla
 		UPDATE signals.wallets SET version = version + 1, state = $8, reason = $9,
 			synced_at = CASE WHEN $8 = 'synced' THEN now() ELSE synced_at END,
 			action_count = action_count + $10, tx_count = tx_count + $11, token_accounts = coalesce($12, token_accounts),
-			refill_from = $13, refill_to = $14, since = $15, reindex = $16, served = $17
+			refill_from = $13, refill_to = $14, since = $15, reindex = $16, served = $17,
+			recheck_from = $18, recheck_to = $19, recheck_quality = $20
 		WHERE wallet = $1 AND chain = $2 AND added_at = $6 AND version = $7
 		RETURNING requests`,
 		e.Key.Wallet, e.Key.Chain, c.read.From, c.read.To, c.started, c.addedAt, c.version, c.state, c.reason,
 		change.Actions, change.Transactions, c.accounts, c.refill.From, c.refill.To, c.since, c.reindex, c.served,
+		c.recheck.From, c.recheck.To, int16(c.better),
 	).Scan(&requests)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return 0, errStale

@@ -8,7 +8,6 @@ import (
 	"github.com/basalt-indexer/basalt/internal/span"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 	"github.com/basalt-indexer/basalt/internal/wallet/signals"
-	"github.com/basalt-indexer/basalt/internal/wallet/spam"
 )
 
 // runTime is how long a run goes on starting pages before it gives other wallets a turn.
@@ -30,6 +29,8 @@ type run struct {
 	deadline time.Time
 	// advanced is set once a commit has moved the cursor, and ended by the last commit.
 	advanced, ended bool
+	// standIn is set once the best provider is known to be away.
+	standIn bool
 	// news is set when consumers are owed a status.
 	news bool
 }
@@ -41,24 +42,33 @@ func (r *run) do(ctx context.Context) error {
 		return err
 	}
 	for !r.ended {
-		var reading signals.Reading
-		var moved bool
-		if blocks := r.next(); blocks != nil {
-			page, err := r.fetch(ctx, *blocks)
-			if err != nil {
-				return err
-			}
-			reading = signals.Reading{Blocks: page.Covered, Quality: page.Quality}
-			if reading.Entries, err = r.prices.Value(ctx, page.Actions); err != nil {
-				return err
-			}
-			moved = r.advance(blocks, page)
+		reading, moved, err := r.readPage(ctx)
+		if err != nil {
+			return err
 		}
 		if err := r.commit(ctx, reading, moved); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// readPage fetches and prices the next page, if there is one, and moves the cursor past it.
+func (r *run) readPage(ctx context.Context) (reading signals.Reading, moved bool, err error) {
+	blocks := r.next()
+	if blocks == nil {
+		return reading, false, nil
+	}
+	page, err := r.fetch(ctx, blocks)
+	if err != nil && blocks == &r.recheck && ctx.Err() == nil {
+		r.standIn = true // The blocks are stored, so the better reading can wait for the next sweep.
+		return reading, false, nil
+	} else if err != nil {
+		return reading, false, err
+	}
+	reading = signals.Reading{Blocks: page.Covered, Quality: page.Quality}
+	reading.Entries, err = r.prices.Value(ctx, page.Actions)
+	return reading, r.advance(blocks, page), err
 }
 
 // next returns the range to read from, or nil if there is none. The head comes before history.
@@ -70,6 +80,8 @@ func (r *run) next() *span.Range {
 		return &r.forward
 	case !r.refill.Empty() && (r.reindexing || r.reindex != reindexRunning):
 		return &r.refill
+	case !r.recheck.Empty() && !r.standIn && !r.reindexing:
+		return &r.recheck
 	}
 	return nil
 }
@@ -77,10 +89,12 @@ func (r *run) next() *span.Range {
 // urgent reports whether a webhook or a resync is waiting for the head to be reached.
 func (r *run) urgent() bool { return r.requests > r.served }
 
-func (r *run) fetch(ctx context.Context, blocks span.Range) (provider.Page, error) {
-	page, err := r.source.History(ctx, provider.Query{
-		Chain: r.key.Chain, Wallet: r.key.Wallet, Range: blocks, Limit: max(r.budget, 1), Accounts: r.accounts,
-	})
+func (r *run) fetch(ctx context.Context, blocks *span.Range) (provider.Page, error) {
+	query := provider.Query{Chain: r.key.Chain, Wallet: r.key.Wallet, Range: *blocks, Limit: max(r.budget, 1), Accounts: r.accounts}
+	if blocks == &r.recheck {
+		query.MinQuality = r.better
+	}
+	page, err := r.source.History(ctx, query)
 	if err != nil {
 		return page, err
 	}
@@ -92,7 +106,6 @@ func (r *run) fetch(ctx context.Context, blocks span.Range) (provider.Page, erro
 		if !page.Covered.Contains(a.Block) || a.Wallet != r.key.Wallet {
 			return page, fmt.Errorf("%s answered for blocks %s with another action: %s in block %d", page.Source, page.Covered, a.ID, a.Block)
 		}
-		a.Symbol, a.Decimals, a.Spam = spam.Vet(a.Symbol, a.Decimals, a.Spam)
 	}
 	return page, nil
 }
@@ -100,7 +113,7 @@ func (r *run) fetch(ctx context.Context, blocks span.Range) (provider.Page, erro
 // advance moves the cursor past a page, and reports whether that gained ground. Actions in the reorg
 // buffer spend no budget, or a crowded buffer would be all that any run ever read.
 func (r *run) advance(blocks *span.Range, page provider.Page) (moved bool) {
-	refilling := blocks == &r.refill
+	refilling := blocks != &r.forward
 	for i := range page.Actions {
 		if refilling || page.Actions[i].Block > r.read.To {
 			r.budget--
@@ -111,6 +124,11 @@ func (r *run) advance(blocks *span.Range, page provider.Page) (moved bool) {
 		r.budget = 0 // The page stopped at its limit; the remainder is not worth another request.
 	}
 	blocks.From = page.Covered.To + 1
+	if page.Better != 0 {
+		r.recheck, r.better, r.standIn = span.NewSet(r.recheck, page.Covered).Hull(), page.Better, true
+	} else {
+		r.recheck = span.NewSet(r.recheck).Remove(page.Covered).Hull()
+	}
 	r.started, r.read.To, r.accounts = true, max(r.read.To, page.Covered.To), page.Accounts
 	return moved
 }
@@ -165,11 +183,14 @@ func (r *run) settle(change signals.Replaced, moved bool) {
 	if r.refill.Empty() && r.forward.Empty() && r.reindex == reindexRunning {
 		r.reindex, r.news = notReindexing, true
 	}
-	switch {
-	case r.state == signals.Blacklisted:
-	case r.forward.Empty() && r.refill.Empty():
+	if r.state == signals.Blacklisted {
+		return
+	}
+	r.state, r.reason = signals.Syncing, ""
+	if r.forward.Empty() && r.refill.Empty() {
 		r.state = signals.Synced
-	default:
-		r.state = signals.Syncing
+	}
+	if !r.recheck.Empty() {
+		r.reason = fmt.Sprintf("a stand-in read blocks %s, which will be read again when a better provider answers", r.recheck)
 	}
 }

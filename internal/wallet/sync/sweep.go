@@ -38,7 +38,8 @@ func (s *Syncer) sweep(ctx context.Context, job *river.Job[sweepArgs]) error {
 			keys, err := signals.CollectKeys(tx.Query(ctx, `
 				SELECT wallet, chain FROM signals.wallets w
 				WHERE chain = $1 AND wallet > $2 AND state <> 'blacklisted' AND (
-					state <> 'synced' OR since IS NOT NULL OR requests > served OR reindex = 'retrying' OR coalesce(
+					state <> 'synced' OR since IS NOT NULL OR requests > served OR reindex = 'retrying'
+					OR recheck_from <= recheck_to OR coalesce(
 						(SELECT last_block < $3 FROM signals.checkpoints WHERE wallet = w.wallet AND chain = w.chain), true))
 				ORDER BY wallet LIMIT $4`, pgx.QueryExecModeCacheDescribe, chain, after, behind, s.cfg.Sweep.Chunk))
 			if more = len(keys) == s.cfg.Sweep.Chunk; err != nil || len(keys) == 0 {

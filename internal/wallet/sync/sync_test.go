@@ -245,12 +245,12 @@ func TestSpamIsStoredButNotBooked(t *testing.T) {
 	t.Parallel()
 	r := wallettest.New(t)
 	airdrop := move(alice, 990, "airdrop", junk, 5)
-	airdrop.Spam, airdrop.Symbol = true, "FREE\x00\x1b[2J\t\\"+strings.Repeat("x", 500)
+	airdrop.Spam, airdrop.Symbol = true, "\\N\t\n"
 	r.Chain.Append(airdrop, move(alice, 991, "buy", gold, 1))
 	r.Track(alice)
 	stop := r.Run()
 	r.Settle()
-	r.Expect(`SELECT block, spam, length(symbol), usd_value FROM signals.actions ORDER BY block`, "(990,t,40,) (991,f,0,991)")
+	r.Expect(`SELECT block, spam, length(symbol), usd_value FROM signals.actions ORDER BY block`, "(990,t,4,) (991,f,0,991)")
 	r.Expect(`SELECT block FROM signals.signals`, "(991)")
 	stop()
 

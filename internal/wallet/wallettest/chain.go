@@ -48,6 +48,7 @@ type Chain struct {
 
 	Tip     int64
 	Actions []wallet.Action
+	// Quality below Exact makes this a stand-in, which sees only tokens.
 	Quality wallet.Quality
 	// Nonce is the number of transactions that every wallet is known to have at least.
 	Nonce int64
@@ -111,12 +112,18 @@ func (c *Chain) History(_ context.Context, q provider.Query) (page provider.Page
 	}
 	c.Edit(func(c *Chain) {
 		page = provider.Page{Covered: q.Range, Quality: c.Quality, Source: "script"}
+		if c.Quality < wallet.Exact {
+			page.Better = wallet.Exact
+		}
 		for _, a := range c.Actions {
-			if a.Wallet == q.Wallet && a.Chain == q.Chain && q.Range.Contains(a.Block) {
+			if a.Wallet == q.Wallet && a.Chain == q.Chain && q.Range.Contains(a.Block) && (page.Better == 0 || a.Token != wallet.Native) {
 				page.Actions = append(page.Actions, a)
 			}
 		}
 	})
+	if page.Quality < q.MinQuality {
+		return provider.Page{}, provider.ErrUnavailable
+	}
 	if slices.SortFunc(page.Actions, wallet.Compare); len(page.Actions) > q.Limit {
 		page.Covered = span.Range{From: q.Range.From, To: max(page.Actions[q.Limit].Block-1, page.Actions[0].Block)}
 		page.Actions = slices.DeleteFunc(page.Actions, func(a wallet.Action) bool { return a.Block > page.Covered.To })

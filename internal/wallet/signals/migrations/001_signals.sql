@@ -26,6 +26,10 @@ CREATE TABLE signals.wallets (
     since timestamptz,
     refill_from bigint NOT NULL DEFAULT 0,
     refill_to bigint NOT NULL DEFAULT -1,
+    -- Blocks that a stand-in read, to be read again by a provider of this quality.
+    recheck_from bigint NOT NULL DEFAULT 0,
+    recheck_to bigint NOT NULL DEFAULT -1,
+    recheck_quality smallint NOT NULL DEFAULT 0,
     reindex text NOT NULL DEFAULT '' CHECK (reindex IN ('', 'running', 'waiting', 'retrying')),
     reindex_since timestamptz,
     reindex_request text NOT NULL DEFAULT '',
