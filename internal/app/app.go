@@ -6,14 +6,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/cosmos"
 	"github.com/basalt-indexer/basalt/internal/events"
+	"github.com/basalt-indexer/basalt/internal/guard"
 	"github.com/basalt-indexer/basalt/internal/jobs"
 	"github.com/basalt-indexer/basalt/internal/logs"
 	"github.com/basalt-indexer/basalt/internal/monitor"
@@ -130,7 +129,7 @@ func (a *App) Run(ctx context.Context, drain <-chan struct{}) error {
 	var indexed error
 	if a.Pipeline != nil {
 		workers.Go(func() {
-			indexed = a.Pipeline.Run(ctx, working.Done())
+			indexed = guard.Run(func() error { return a.Pipeline.Run(ctx, working.Done()) })
 			stop(nil)
 		})
 	}
@@ -162,12 +161,7 @@ func (a *App) setUp(ctx context.Context) (err error) {
 func start(ctx context.Context, group *sync.WaitGroup, stop context.CancelCauseFunc, work ...func(context.Context) error) {
 	for _, run := range work {
 		group.Go(func() {
-			defer func() {
-				if cause := recover(); cause != nil {
-					stop(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
-				}
-			}()
-			if err := run(ctx); err != nil {
+			if err := guard.Run(func() error { return run(ctx) }); err != nil {
 				stop(err)
 			}
 		})

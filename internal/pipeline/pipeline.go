@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/cosmos"
 	"github.com/basalt-indexer/basalt/internal/events"
+	"github.com/basalt-indexer/basalt/internal/guard"
 	"github.com/basalt-indexer/basalt/internal/pipeline/bisect"
 	"github.com/basalt-indexer/basalt/internal/pipeline/commit"
 	"github.com/basalt-indexer/basalt/internal/span"
@@ -59,7 +59,6 @@ type Pipeline struct {
 	totals    totals
 	ready     chan struct{}
 	run       atomic.Int64
-	genesis   atomic.Pointer[cosmos.Genesis]
 	burialLog rate.Sometimes
 
 	// Set by Run before any work starts.
@@ -211,12 +210,9 @@ func (p *Pipeline) finish(ctx context.Context, planned, wrote error) (err error)
 // spawn runs work in a goroutine. A panic ends the run in order, so the terminal is restored.
 func (p *Pipeline) spawn(group *sync.WaitGroup, work func()) {
 	group.Go(func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				p.fail(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
-			}
-		}()
-		work()
+		if err := guard.Run(func() error { work(); return nil }); err != nil {
+			p.fail(err)
+		}
 	})
 }
 

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -33,15 +34,21 @@ type job struct {
 // planner decides what is fetched next. A height that it hands out is busy until it comes back
 // through stored, failed or postpone, so none is ever out twice.
 type planner struct {
+	mu      sync.Mutex
+	changed chan struct{}
+	planState
+}
+
+type planState struct {
 	settings config.Indexer
 	handlers []events.Handler
 	began    time.Time
 
-	mu       sync.Mutex
-	changed  chan struct{}
-	horizon  horizon
-	standing []store.Standing         // for each handler
-	replay   []func([]store.Standing) // changes since the standings began to be read; nil outside a read
+	horizon      horizon
+	genesis      cosmos.Genesis // zero while unknown
+	genesisAsked bool
+	standing     []store.Standing         // for each handler
+	replay       []func([]store.Standing) // changes since the standings began to be read; nil outside a read
 
 	busy, postponed span.Set
 	first           span.Set // what the operator wants first
@@ -65,12 +72,12 @@ type planner struct {
 
 func newPlanner(settings config.Indexer, handlers []events.Handler) *planner {
 	n := len(handlers)
-	return &planner{
-		settings: settings, handlers: handlers, began: time.Now(), changed: make(chan struct{}),
+	return &planner{changed: make(chan struct{}), planState: planState{
+		settings: settings, handlers: handlers, began: time.Now(),
 		horizon: horizon{held: make([]span.Set, n), reach: make([]span.Set, n)}, standing: make([]store.Standing, n),
 		todo: make([]span.Set, n), workers: settings.Workers(), adaptive: settings.FetchWorkers == 0,
 		phase: "reaching the nodes", databaseFaults: map[string]error{},
-	}
+	}}
 }
 
 // change runs edit under the lock and wakes whoever waits on the planner.
@@ -80,6 +87,16 @@ func (p *planner) change(edit func()) {
 	edit()
 	close(p.changed)
 	p.changed = make(chan struct{})
+}
+
+// frozen returns a copy to read at leisure: with many holes, set arithmetic takes too long to
+// do under the lock. The sets themselves never change.
+func (p *planner) frozen() *planner {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	frozen := &planner{planState: p.planState}
+	frozen.standing, frozen.databaseFaults = slices.Clone(p.standing), maps.Clone(p.databaseFaults)
+	return frozen
 }
 
 // await returns true, under the lock, once ready does, and false if ctx ends first.
@@ -181,6 +198,10 @@ func (p *planner) bounds() span.Range {
 		window.To = min(window.To, end)
 	}
 	if !p.settings.EarliestMode {
+		// Heights before a chain's first never existed, so they are no hole.
+		if first := p.genesis.Height; first <= p.horizon.earliest && (end == 0 || first <= end) {
+			window.From = max(window.From, first)
+		}
 		return window
 	}
 	// Never above what is stored: heights that were pruned while Basalt was away are holes.

@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	// unheardGrace is how long a bounded run with holes waits for a node that was down at start.
+	// unheardGrace is how long a bounded run with holes waits for a node that was down at start,
+	// or to hear where the chain begins.
 	unheardGrace = 15 * time.Second
 	// nearSweep is the longest wait between sweeps that a bounded run sits out.
 	nearSweep = 10 * time.Second
@@ -122,7 +123,7 @@ func (p *planner) settled() bool {
 		missing := p.missing(i)
 		switch {
 		case len(missing.Intersect(held)) > 0,
-			len(missing) > 0 && p.horizon.anyUnheard && time.Since(p.began) < unheardGrace,
+			len(missing) > 0 && (p.horizon.anyUnheard || !p.genesisAsked) && time.Since(p.began) < unheardGrace,
 			sweepsSoon && len(p.standing[i].Retrying.Intersect(held).Within(p.bounds())) > 0:
 			return false
 		}
@@ -130,7 +131,7 @@ func (p *planner) settled() bool {
 	return true
 }
 
-// holesOf returns what a handler lacks in the window and cannot fetch. The caller holds the lock.
+// holesOf returns what a handler lacks in the window and cannot fetch. It is for a frozen planner.
 func (p *planner) holesOf(handler int) Holes {
 	s, window := p.standing[handler], p.bounds()
 	holes := Holes{
@@ -138,7 +139,7 @@ func (p *planner) holesOf(handler int) Holes {
 		Dead:      s.Retrying.Union(s.Permanent).Within(window),
 		Dismissed: s.Dismissed.Within(window),
 	}
-	if p.phase == "" {
+	if p.phase == "" && (p.genesisAsked || time.Since(p.began) >= unheardGrace) {
 		holes.Unreachable = p.missing(handler).Subtract(p.horizon.held[handler])
 	}
 	return holes
@@ -146,8 +147,7 @@ func (p *planner) holesOf(handler int) Holes {
 
 // holes returns those of the handlers that have any.
 func (p *planner) holes() (all []Holes) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	p = p.frozen()
 	for i := range p.handlers {
 		if h := p.holesOf(i); len(h.Dead)+len(h.Dismissed)+len(h.Unreachable) > 0 {
 			all = append(all, h)
@@ -164,8 +164,7 @@ func (p *planner) window() span.Range {
 
 // prunedLetters returns a handler's dead letters that lie below every node's horizon.
 func (p *planner) prunedLetters(handler int) span.Set {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	p = p.frozen()
 	s, held := p.standing[handler], p.horizon.held[handler]
 	if p.horizon.anyUnheard || len(held) == 0 {
 		return nil

@@ -49,9 +49,6 @@ func (p *Pipeline) readTotals(idleWorkers int) live.Totals {
 func (p *Pipeline) Progress() live.Progress {
 	out := live.Progress{RunID: p.run.Load(), EventTypes: map[string][]string{}}
 	out.Chain.ID, out.Chain.End = p.Client.ChainID(), p.Settings.EndHeight
-	if genesis := p.genesis.Load(); genesis != nil {
-		out.Chain.Genesis, out.Chain.GenesisTime = genesis.Height, genesis.Time
-	}
 	for _, h := range p.Handlers {
 		out.EventTypes[h.Name()] = h.Filter().Types
 	}
@@ -60,17 +57,16 @@ func (p *Pipeline) Progress() live.Progress {
 			out.Warnings = append(out.Warnings, unreachableWarning(h))
 		}
 	}
-	batch, plan := p.batchSize(), p.plan
-	plan.mu.Lock()
+	batch, plan := p.batchSize(), p.plan.frozen()
+	out.Chain.Genesis, out.Chain.GenesisTime = plan.genesis.Height, plan.genesis.Time
 	out.State, out.Reason = plan.state()
 	out.Chain.Start, out.Chain.Tip, out.Chain.TipTime = plan.bounds().From, plan.horizon.tip, plan.horizon.tipTime
 	out.Workers = monitor.Workers{Count: plan.workers, Busy: plan.fetching, Max: p.MaxWorkers(), Adaptive: plan.adaptive, BatchSize: int(batch)}
-	plan.mu.Unlock()
 	out.Totals = p.readTotals(out.Workers.Count - out.Workers.Busy)
 	return out
 }
 
-// state says what the pipeline is doing. The caller holds the lock.
+// state says what the pipeline is doing. It is for a frozen planner.
 func (p *planner) state() (monitor.State, string) {
 	for _, err := range p.databaseFaults {
 		return monitor.Waiting, "the database does not take work: " + text.Clip(text.Clean(err.Error()), 200)
@@ -104,9 +100,7 @@ func (p *planner) state() (monitor.State, string) {
 
 // Coverage implements live.Blocks.
 func (p *Pipeline) Coverage() []monitor.Coverage {
-	plan := p.plan
-	plan.mu.Lock()
-	defer plan.mu.Unlock()
+	plan := p.plan.frozen()
 	all := make([]monitor.Coverage, len(p.Handlers))
 	for i, s := range plan.standing {
 		holes := plan.holesOf(i)

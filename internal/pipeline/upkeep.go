@@ -32,8 +32,8 @@ func (p *Pipeline) watchNodes(ctx context.Context) {
 
 func (p *Pipeline) findGenesis(ctx context.Context) {
 	for wait := 10 * time.Second; ctx.Err() == nil; wait = min(4*wait, 6*time.Hour) {
-		if genesis, err := p.Client.Genesis(ctx); err == nil {
-			p.genesis.Store(&genesis)
+		genesis, err := p.Client.Genesis(ctx)
+		if p.plan.change(func() { p.plan.genesis, p.plan.genesisAsked, p.plan.stale = genesis, true, true }); err == nil {
 			return
 		}
 		select {

@@ -42,6 +42,11 @@ func (s Source) Counts(ctx context.Context) (c monitor.DeadCounts, err error) {
 
 // Letters implements live.DeadSource.
 func (s Source) Letters(ctx context.Context) (rows []monitor.DeadRow, err error) {
+	counts, err := s.Counts(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rows = make([]monitor.DeadRow, 0, counts.Open()+counts.Dismissed)
 	err = s.db.Letters(ctx, func(l store.Letter) {
 		row := monitor.DeadRow{
 			DeadRef: monitor.DeadRef{Handler: l.Handler, Heights: span.At(l.Height)}, Class: l.Class, State: monitor.Retrying,
