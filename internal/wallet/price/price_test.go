@@ -115,9 +115,9 @@ func TestReplies(t *testing.T) {
 		client := open(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			w.WriteHeader(c.status)
 			if c.status == http.StatusOK && strings.HasSuffix(r.URL.Path, "/range") {
-				io.WriteString(w, `{"prices":[]}`)
+				_, _ = io.WriteString(w, `{"prices":[]}`)
 			} else {
-				io.WriteString(w, c.reply)
+				_, _ = io.WriteString(w, c.reply)
 			}
 		}), price.Options{}, c.kind)
 		key := price.Key{Chain: "evm:56", Token: wallet.Native, Time: time.Unix(c.at, 0)}
@@ -137,7 +137,7 @@ func FuzzReplies(f *testing.F) {
 	f.Add(`{"coins":{"coingecko:ethereum":{"price":1.5,"timestamp":5,"prices":[{"price":"2e-9","timestamp":7.0}]}}}`)
 	f.Add(`{"prices":[[5000,1.5],[6000,null]],"market_data":{"current_price":{"usd":-0}}}`)
 	f.Fuzz(func(t *testing.T, reply string) {
-		client := open(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, reply) }),
+		client := open(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, reply) }),
 			price.Options{}, price.DefiLlama, price.CoinGecko)
 		prices, _ := client.Prices(t.Context(), []price.Key{{Chain: wallet.Ethereum, Token: wallet.Native, Time: time.Unix(5, 0)}})
 		for _, usd := range prices {

@@ -18,6 +18,8 @@ const (
 	// maxStalls bounds the requests spent on one block, so that a cursor that
 	// goes round in circles is a fault.
 	maxStalls = 500
+	// maxFeeBits is far more than any coin's supply.
+	maxFeeBits = 128
 )
 
 // Step reads the next part of one of a provider's lists into a [Batch]. It
@@ -98,25 +100,32 @@ func (b *Batch) Ascending(last *int64, number wire.Scalar) int64 {
 // the time is used up. After a failure, the page holds the blocks completed
 // before it, which may be none.
 func (b *Batch) Gather(ctx context.Context, steps []Step) (Page, error) {
+	err := b.run(ctx, steps)
+	if b.Err() != nil {
+		// A row that was wrong may have been about any block.
+		return Page{Covered: span.Range{From: 1}}, b.Err()
+	}
+	return b.page(), err
+}
+
+func (b *Batch) run(ctx context.Context, steps []Step) error {
 	reached := slices.Repeat([]int64{b.through}, len(steps))
-	for stalls := 0; !b.done(); {
+	for stalls := 0; b.Err() == nil && !b.done(); {
 		i := slices.Index(reached, slices.Min(reached))
 		through, err := steps[i](ctx)
 		switch {
-		case b.Err() != nil:
-			return Page{Covered: span.Range{From: 1}}, b.Err()
 		case err != nil:
-			return b.page(), err
+			return err
 		case through > reached[i]:
 			reached[i], stalls = min(through, b.Range.To), 0
 			b.settle(slices.Min(reached))
 		case stalls == maxStalls:
-			return b.page(), fleet.Faultf(fleet.BadReply, "%d pages did not get past block %d", maxStalls, reached[i]+1)
+			return fleet.Faultf(fleet.BadReply, "%d pages did not get past block %d", maxStalls, reached[i]+1)
 		default:
 			stalls++
 		}
 	}
-	return b.page(), nil
+	return nil
 }
 
 func (b *Batch) done() bool {
@@ -133,10 +142,14 @@ func (b *Batch) settle(through int64) {
 	}
 	b.through = through
 	b.open = slices.DeleteFunc(b.open, func(tx *wallet.Tx) bool {
-		if tx.Block <= through {
-			b.actions = tx.AppendActions(b.actions)
+		if tx.Block > through {
+			return false
 		}
-		return tx.Block <= through
+		if tx.Fee != nil && tx.Fee.BitLen() > maxFeeBits {
+			b.Failf("transaction %s has an impossible fee", tx.Hash)
+		}
+		b.actions = tx.AppendActions(b.actions)
+		return true
 	})
 }
 

@@ -23,7 +23,8 @@ type Timeline struct {
 // drop old blocks.
 func (l *Timeline) Search(ctx context.Context, first, head int64, t time.Time) (int64, error) {
 	// Block low is before t, or below first. Block high is not, or is the head.
-	low, high, step := head, head, int64(1)
+	var low int64
+	high, step := head, int64(1)
 	for ; ; step *= 4 {
 		if low = (head - step) &^ (step - 1); low < first {
 			low = first - 1

@@ -45,7 +45,7 @@ func (c canned) serve(t *testing.T) string {
 		body, _ := io.ReadAll(r.Body)
 		asked := r.URL.String() + string(body)
 		if i := slices.IndexFunc(fragments, func(f string) bool { return strings.Contains(asked, f) }); i >= 0 {
-			io.WriteString(w, c[fragments[i]])
+			_, _ = io.WriteString(w, c[fragments[i]])
 		} else {
 			t.Errorf("unexpected request %s", asked)
 		}

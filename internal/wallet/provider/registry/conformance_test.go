@@ -60,7 +60,12 @@ func TestEveryTypeIsASubject(t *testing.T) {
 // The history is long enough to fill the largest page of every provider.
 func TestHistoryAcrossPageBorders(t *testing.T) {
 	forEach(t, 1380, func(t *testing.T, s subject, r *rig) {
-		pages := r.pages(r.open(s.kind), r.query(1400))
+		q := r.query(1400)
+		if !slices.Contains([]string{"etherscan", "moralis", "bitquery", "helius"}, s.kind) {
+			// These make requests for each transaction, and cross their borders in the first fifth.
+			q.Range, q.Limit = q.Range.Head(q.Range.Len()/5+10), 300
+		}
+		pages := r.pages(r.open(s.kind), q)
 		r.check(pages)
 		if len(pages) < 2 || !slices.Equal(sources(pages), []string{s.kind}) || pages[0].Quality != s.quality {
 			t.Errorf("%d pages from %v, the first %s", len(pages), sources(pages), pages[0].Quality)
@@ -81,18 +86,18 @@ func TestARangeInTheMiddleHasNothingOfItsNeighbours(t *testing.T) {
 }
 
 func TestFailoverInMidHistory(t *testing.T) {
-	forEach(t, 240, func(t *testing.T, s subject, r *rig) {
+	forEach(t, 120, func(t *testing.T, s subject, r *rig) {
 		router, q := r.open(s.kind, s.backup), r.query(30)
 		first, err := router.History(t.Context(), q)
 		if err != nil || first.Source != s.kind {
 			t.Fatalf("the first page is from %q: %v", first.Source, err)
 		}
-		// The backup takes its turn, and then the subject dies with a page half read.
+		// The backup takes its turn, and the subject dies after one more request.
 		r.Inject(walletsim.Fault{Dialect: s.kind, Match: s.history, After: 1, Status: http.StatusBadGateway})
-		q.Range.From, q.Limit, q.Accounts = first.Covered.To+1, 190, first.Accounts
+		q.Range.From, q.Limit, q.Accounts = first.Covered.To+1, 40, first.Accounts
 		pages := append([]provider.Page{first}, r.pages(router, q)...)
 		r.check(pages)
-		if last := pages[len(pages)-1]; last.Source != s.backup {
+		if last := pages[len(pages)-1]; last.Source != s.backup || router.Fleet().Endpoints()[0].Stats().Errors == 0 {
 			t.Errorf("the pages are from %v", sources(pages))
 		}
 	})

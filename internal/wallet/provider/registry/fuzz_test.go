@@ -39,7 +39,7 @@ func (h *tamperer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		body = bytes.Join([][]byte{body[:start], h.patch, body[min(end+h.cut, len(body)):]}, nil)
 	}
 	w.WriteHeader(reply.Code)
-	io.Copy(w, bytes.NewReader(body))
+	_, _ = io.Copy(w, bytes.NewReader(body))
 }
 
 // Whatever a provider sends, the result is an error or a page that can be stored.
