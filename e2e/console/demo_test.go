@@ -18,7 +18,7 @@ func startDemo(t *testing.T, columns, rows int) *terminal {
 func TestDataAndWalletsInTheDemo(t *testing.T) {
 	t.Parallel()
 	term := startDemo(t, 160, 48)
-	term.press("5").sees(`\d CU`, "lava@", "app.relay_payments", "mv_relay_daily", `supply +(● )+`)
+	term.press("5").sees(`\d[kMG]? CU`, "lava@", "app.relay_payments", "mv_relay_daily", `supply +(● )+`)
 	term.press("n n n G").sees(`▸ supply`, `\[●\]`).press("r").sees("✓ .*supply")
 
 	term.press("6").sees(`▸ \S+ .*● synced`, `Signals [1-9]`, `[+-]\$\d`).press("Enter").sees("▸ Positions", "Open lots", "BUY|SELL|SWAP")
@@ -47,7 +47,7 @@ func TestCaptures(t *testing.T) {
 	capture("endpoints")
 	term.press("3").sees("try next")
 	capture("dead-letters")
-	term.press("5").sees(`\d CU`)
+	term.press("5").sees(`\d[kMG]? CU`)
 	capture("data")
 	term.press("6 Enter").sees("▸ Positions", "BUY|SELL|SWAP")
 	capture("wallets")

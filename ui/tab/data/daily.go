@@ -64,9 +64,12 @@ func (t *Tab) dailyPanel(box draw.Panel, w, h int) draw.Block {
 	at := c.cursor(t.day)
 	box.Note = draw.Dots(draw.Bold.S(format.Date(c.date(at))),
 		draw.Accent.S(format.Short(c.cu[at])+" CU"), draw.Violet.S(format.Short(c.relays[at])+" relays"))
-	box.Status = draw.Dim.S("CU above, relays below · " + format.Count(len(c.cu), "day"))
+	view, days := newDayView(len(c.cu), at, widget.PlotWidth(w-4)), format.Count(len(c.cu), "day")
+	if view.days < len(c.cu) {
+		days = format.Int(view.days) + " of " + days
+	}
+	box.Status = draw.Dim.S("CU above, relays below · " + days)
 	return box.Draw(w, h, func(w, h int) draw.Block {
-		view := newDayView(len(c.cu), at, widget.PlotWidth(w))
 		chart := func(values []float64, ink draw.Ink, h int) draw.Block {
 			return widget.Bars{Values: view.spread(values), Ink: ink, Label: format.Short, Ticks: view.ticks(c, at), Solid: view.each > 2}.View(w, h)
 		}
