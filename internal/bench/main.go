@@ -31,7 +31,7 @@ type scenario struct {
 
 var scenarios = []scenario{
 	{"dense", 6_000, dense},
-	{"sparse", 20_000, sparse},
+	{"sparse", 10_000, sparse},
 	{"scale", 6_000, scale},
 	{"bulky", 100, bulky},
 	{"tuned", 6_000, tuned},

@@ -69,14 +69,16 @@ func (l *lab) index(ctx context.Context, prog program, c course, from, to int64)
 
 // backfill indexes the first blocks into an empty database, and checks the result.
 func (l *lab) backfill(ctx context.Context, prog program, c course, blocks int64) (sample, error) {
+	if prog.peer {
+		return l.peerBackfill(ctx, prog, c, blocks)
+	}
 	if err := l.reset(ctx); err != nil {
 		return sample{}, err
 	}
-	if prog.peer {
-		if err := l.fillDictionaries(ctx, c.chain, blocks); err != nil {
-			return sample{}, err
-		}
-	}
+	return l.checked(ctx, prog, c, blocks)
+}
+
+func (l *lab) checked(ctx context.Context, prog program, c course, blocks int64) (sample, error) {
 	s, err := l.index(ctx, prog, c, 1, blocks)
 	if err != nil {
 		return s, err

@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -10,6 +12,8 @@ import (
 
 	"github.com/basalt-indexer/basalt/internal/sim"
 )
+
+const peerTries = 8
 
 // theirs is lava-indexer. It refuses a socket's folder as its host, but with none its driver reads PGHOST.
 func (l *lab) theirs(settings ...string) program {
@@ -39,17 +43,42 @@ func (l *lab) fillDictionaries(ctx context.Context, chain *sim.Chain, blocks int
 	})
 }
 
+// errPeerStalled follows a race in lava-indexer: its compactor drops a range whose
+// rows are stored, and every later try at those heights hits the primary key.
+var errPeerStalled = errors.New("lava-indexer lost a committed range and cannot finish")
+
+// peerBackfill is backfill for lava-indexer. A run that stalls does not count.
+func (l *lab) peerBackfill(ctx context.Context, prog program, c course, blocks int64) (s sample, err error) {
+	for range peerTries {
+		if err := errors.Join(l.reset(ctx), l.fillDictionaries(ctx, c.chain, blocks)); err != nil {
+			return s, err
+		}
+		if s, err = l.checked(ctx, prog, c, blocks); !errors.Is(err, errPeerStalled) {
+			break
+		}
+		fmt.Printf("  %v; that run does not count.\n", err)
+	}
+	return s, err
+}
+
+// stuck finds rows at a height that no range covers, among those that have failed.
+const stuck = `SELECT EXISTS (SELECT FROM app.indexer_failures f
+	WHERE NOT EXISTS (SELECT FROM app.indexer_ranges WHERE f.height BETWEEN from_height AND to_height)
+	AND EXISTS (SELECT FROM app.relay_payments WHERE block_height = f.height))`
+
 // killWhenCovered stops the clock at lava-indexer's last commit. It goes on to
 // fetch many heights a second time, and counting that would flatter the ratio.
 func (l *lab) killWhenCovered(ctx context.Context, p *process, from, to int64) error {
-	defer func() {
-		_ = p.cmd.Process.Kill()
-		<-p.done
-	}()
+	defer p.kill()
 	return l.inspect(ctx, func(conn *pgx.Conn) error {
-		return p.until("the last commit", 20*time.Millisecond, func() (covered bool, _ error) {
-			// This fails until the program has made its tables.
+		polls := 0
+		return p.until("the last commit", 20*time.Millisecond, func() (bool, error) {
+			// These fail until the program has made its tables.
+			var covered, stalled bool
 			_ = conn.QueryRow(ctx, isCovered, from, to).Scan(&covered)
+			if polls++; polls%100 == 0 && conn.QueryRow(ctx, stuck).Scan(&stalled) == nil && stalled {
+				return false, errPeerStalled
+			}
 			return covered, nil
 		})
 	})

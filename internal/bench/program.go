@@ -127,6 +127,11 @@ func (p *process) stop() error {
 	return p.wait()
 }
 
+func (p *process) kill() {
+	_ = p.cmd.Process.Kill() // it may have ended already
+	<-p.done
+}
+
 func (p *process) tail() string {
 	log, _ := os.ReadFile(p.log)
 	return strings.TrimSpace(string(log[max(0, len(log)-2000):]))
