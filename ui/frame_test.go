@@ -71,6 +71,17 @@ func TestPauseAndResume(t *testing.T) {
 	d.lacks("Done: pause").sees("‖ paused", "P resumes").press("7 P").sent(monitor.Command{Op: monitor.Resume})
 }
 
+func TestCommandsWaitTheirTurnVisibly(t *testing.T) {
+	d := drive(t).press("2")
+	d.m.press(keyMsg("d"))
+	d.m.press(keyMsg("e"))
+	if d.sees("Working on it"); len(d.m.pending) != 1 {
+		t.Fatalf("%d commands are out at once", len(d.m.pending))
+	}
+	d.run(d.m.flush(nil))
+	d.sees("Done: enable").sent(monitor.Command{Op: monitor.DisableEndpoint, Endpoint: "pruned"}, monitor.Command{Op: monitor.EnableEndpoint, Endpoint: "pruned"})
+}
+
 func TestFreezingHoldsThePictureAndSendsNothing(t *testing.T) {
 	d := drive(t).press("p")
 	d.Now.Chain.Tip = 5_000_000

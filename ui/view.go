@@ -101,6 +101,8 @@ func (m *model) status(w int) draw.Block {
 		return append(lines[:min(len(lines), 2)], m.prompt.view(w))
 	case m.prompt != nil:
 		return draw.Block{m.prompt.view(w)}
+	case len(m.orders) > 0:
+		return draw.Block{draw.Accent.S("◐ Working on it…")}
 	case m.flash.ticks > 0:
 		lines = m.flash.line.Wrap(w)
 		return lines[:min(len(lines), 3)]

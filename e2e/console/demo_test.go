@@ -19,12 +19,12 @@ func TestDataAndWalletsInTheDemo(t *testing.T) {
 	t.Parallel()
 	term := startDemo(t, 160, 48)
 	term.press("5").sees(`\d[kMG]? CU`, "lava@", "app.relay_payments", "mv_relay_daily", `supply +(● )+`)
-	term.press("n n n G").sees(`▸ supply`, `\[●\]`).press("r").sees("✓ .*supply")
+	term.press("n n n G").sees(`▸ supply`, `\[●\]`).press("r").sees(`✓ [\d-]+ is complete`)
 
 	term.press("6").sees(`▸ \S+ .*● synced`, `Signals [1-9]`, `[+-]\$\d`).press("Enter").sees("▸ Positions", "Open lots", "BUY|SELL|SWAP")
-	term.press("r").sees("✓ ").press("Enter").types("anot-an-address\r").sees("✕ .*address")
+	term.press("r").sees("✓ Fetching").press("Enter").types("anot-an-address\r").sees("✕ .*address")
 	const address = "0x00000000000000000000000000000000000abcde"
-	term.types("a"+address+" evm:1\r").sees("✓ ").types("/").press("C-u").types("abcde\r").sees("1 wallet ", address)
+	term.types("a"+address+" evm:1\r").sees("✓ Added").types("/").press("C-u").types("abcde\r").sees("1 wallet ", address)
 	term.press("q").sees("equal the simulator's truth", "exit 0")
 }
 

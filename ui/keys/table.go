@@ -88,7 +88,7 @@ var table = []section{
 		bind(Prev, "panel", "Previous panel", "N"),
 		bind(Left, "date", "The date before", "left", "h", "<"),
 		bind(Right, "date", "The date after", "right", "l", ">"),
-		command(Retry, "retry snapshot", "Take this date's snapshot again", "r"),
+		command(Retry, "retry snapshot", "Try a failed or missing date again", "r"),
 		bind(Open, "enlarge", "Give this panel the whole tab", "enter"),
 	}},
 	{Wallets, []Binding{

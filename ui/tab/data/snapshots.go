@@ -43,8 +43,10 @@ func (t *Tab) stepSlot(by int) {
 func (t *Tab) retry() {
 	s, i := t.selectedSlot()
 	switch {
-	case t.focus != snapshots || i < 0:
+	case t.focus != snapshots:
 		t.env.Refuse("Choose a date in the Snapshots panel first; n goes to the next panel.")
+	case i < 0:
+		t.env.Refuse("There is no snapshot date yet.")
 	case s.Slots[i].State == monitor.SlotRunning:
 		t.env.Refuse("%s for %s is being taken now.", s.Name, s.Slots[i].Date)
 	default:

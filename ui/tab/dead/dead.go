@@ -27,12 +27,13 @@ type question struct {
 
 // Tab is the Dead letters tab.
 type Tab struct {
-	env    *tab.Env
-	page   tab.Query[question, monitor.DeadPage]
-	rows   tab.Pager[monitor.DeadRow]
-	filter string
-	sort   int
-	marked []monitor.DeadRow
+	env      *tab.Env
+	page     tab.Query[question, monitor.DeadPage]
+	rows     tab.Pager[monitor.DeadRow]
+	filter   string
+	sort     int
+	marked   []monitor.DeadRow
+	counting bool // for the question that R or D will ask
 
 	enlarged bool
 	scroll   widget.Scroll
@@ -196,10 +197,11 @@ func (t *Tab) onAll(v verb) {
 	if t.filter != "" {
 		which = fmt.Sprintf(" matching %q", t.filter)
 	}
+	t.counting = true
 	t.env.Go(func(ctx context.Context, m monitor.Monitor) func() {
 		all, err := matching(ctx, m, filter)
 		return func() {
-			switch {
+			switch t.counting = false; {
 			case err != nil:
 				t.env.Refuse("Could not count the dead letters: %v.", err)
 			case all.letters == 0:

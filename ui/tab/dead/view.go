@@ -77,6 +77,9 @@ func (t *Tab) list(w, h int) draw.Block {
 		Status:  widget.Position(t.rows.Cursor, t.rows.Total),
 		Focused: true,
 	}
+	if t.counting || t.filter != t.page.Asked.filter {
+		panel.Note = draw.Accent.S("◐ counting…")
+	}
 	if len(t.marked) > 0 {
 		panel.Status = draw.Dots(draw.Warn.F("%d marked", len(t.marked)), panel.Status)
 	}
