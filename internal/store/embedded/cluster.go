@@ -48,7 +48,21 @@ func prepare(h *home, p plan) (*cluster, error) {
 			return nil, err
 		}
 	}
-	return c, h.write(dataFolder+"/"+settingsFile, os.O_TRUNC, settings(p, memory()))
+	return c, c.configure()
+}
+
+// configure writes Basalt's settings and has the server read them. It looks each time, because
+// a data folder from pg_upgrade has a new postgresql.conf, which would open a TCP port.
+func (c *cluster) configure() error {
+	const mainFile, include = dataFolder + "/postgresql.conf", "\ninclude '" + settingsFile + "'\n"
+	if err := c.write(dataFolder+"/"+settingsFile, os.O_TRUNC, settings(c.plan, memory())); err != nil {
+		return err
+	}
+	current, err := c.root.ReadFile(mainFile)
+	if err != nil || strings.Contains(string(current), include) {
+		return err
+	}
+	return c.write(mainFile, os.O_APPEND, include)
 }
 
 // initialise builds the data folder under another name, so that an interrupted attempt leaves none.
@@ -67,9 +81,6 @@ func (c *cluster) initialise() error {
 	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
 		return c.explain(fmt.Errorf("initdb in %s: %w\n%s", c.path, err, stderr.String()))
-	}
-	if err := c.write(draft+"/postgresql.conf", os.O_APPEND, "include '"+settingsFile+"'\n"); err != nil {
-		return err
 	}
 	if err := c.root.Rename(draft, dataFolder); err != nil {
 		return err

@@ -127,7 +127,8 @@ func TestLifeOfAServer(t *testing.T) {
 		}
 	})
 
-	stage("it is durable and closed to others", func(t *testing.T) {
+	stage("it is durable and closed to others, even with a postgresql.conf from elsewhere", func(t *testing.T) {
+		must(t, h.write(dataFolder+"/postgresql.conf", os.O_TRUNC, "listen_addresses = 'localhost'"))
 		s := ensure(t, dir)
 		got := query(t, s.URL, `SELECT concat_ws(',', current_setting('listen_addresses'), current_setting('fsync'),
 			current_setting('full_page_writes'), current_setting('synchronous_commit'))`)
