@@ -19,9 +19,10 @@ import (
 // With the sweep off and one attempt allowed, any dead letter would stay.
 func TestOneSoundNodeOutweighsAnyFault(t *testing.T) {
 	t.Parallel()
+	databases := newStock(t)
 	for _, fault := range sim.Faults {
 		t.Run(string(fault), func(t *testing.T) {
-			s := newSite(t, 500)
+			s := databases.site(t, 250)
 			var sick *sim.Node
 			var ill sync.Once
 			opts := sim.NodeOptions{OnRequest: func(r sim.Request) {
@@ -30,12 +31,12 @@ func TestOneSoundNodeOutweighsAnyFault(t *testing.T) {
 				}
 			}}
 			if fault == sim.FalseHorizon {
-				opts.Earliest = 900
+				opts.Earliest = 450
 			}
 			sick = s.node(opts)
-			s.use("failure_retry_interval: 0s, failure_max_retries: 1", sick, s.node(sim.NodeOptions{RoundTrip: 5 * time.Millisecond}))
+			s.use("fetch_batch_size: 25, failure_retry_interval: 0s, failure_max_retries: 1", sick, s.node(sim.NodeOptions{RoundTrip: 5 * time.Millisecond}))
 			if fault == sim.FalseHorizon {
-				s.chain.Advance(500)
+				s.chain.Advance(250)
 				sick.Inject(sim.Rule{Fault: fault})
 			}
 			for range 2 {
@@ -43,7 +44,7 @@ func TestOneSoundNodeOutweighsAnyFault(t *testing.T) {
 				s.MustRun(s.toTip()...)
 				s.checkComplete()
 				t.Logf("%v; %d requests spoiled so far", time.Since(started), sick.Stats().Faulted)
-				s.chain.Advance(500)
+				s.chain.Advance(250)
 			}
 			if sick.Stats().Faulted == 0 {
 				t.Error("the fault was never met")
@@ -60,13 +61,17 @@ func TestASickLoneNodePausesTheWork(t *testing.T) {
 		{Fault: sim.ServerError, Method: "block"}, {Fault: sim.OtherBlock},
 	} {
 		t.Run(string(rule.Fault)+" "+rule.Method, func(t *testing.T) {
-			s := newSite(t, 3000)
-			node := s.node(slowly)
-			s.use("failure_retry_interval: 0s, failure_max_retries: 1", node)
+			s := newSite(t, 1500)
+			var node *sim.Node
+			var struck atomic.Bool
+			node = s.node(sim.NodeOptions{OnRequest: func(sim.Request) {
+				if node.Stats().Calls["block"] > 300 && struck.CompareAndSwap(false, true) {
+					node.Inject(rule)
+				}
+			}})
+			s.use("fetch_batch_size: 20, failure_retry_interval: 0s, failure_max_retries: 1", node)
 			p := s.Start(s.toTip()...)
-			p.Until("the first commit", s.covers(1))
-
-			node.Inject(rule)
+			p.Until("the outage", struck.Load)
 			p.WaitLog(`WARN`)
 			time.Sleep(time.Second) // requests that were under way are refused and not replaced
 			before, began := node.Stats().Requests, time.Now()
@@ -86,16 +91,20 @@ func TestASickLoneNodePausesTheWork(t *testing.T) {
 }
 
 func TestCarriesOnWhenBlockchainBreaksMidway(t *testing.T) {
-	s := newSite(t, 2000)
-	node := s.node(slowly)
-	s.use("failure_retry_interval: 0s, failure_max_retries: 1", node)
-	p := s.Start(s.toTip()...)
-	p.Until("some headers", func() bool { return node.Stats().Calls["block_results"] > 100 })
-	node.Inject(sim.Rule{Fault: sim.HTMLPage, Method: "blockchain"})
-	if code := p.Wait().Code; code != 0 {
-		t.Fatalf("exit code %d", code)
-	}
+	s := newSite(t, 1500)
+	var node *sim.Node
+	var broken sync.Once
+	node = s.node(sim.NodeOptions{OnRequest: func(sim.Request) {
+		if node.Stats().Calls["block"] > 100 {
+			broken.Do(func() { node.Inject(sim.Rule{Fault: sim.HTMLPage, Method: "blockchain"}) })
+		}
+	}})
+	s.use("fetch_batch_size: 20, failure_retry_interval: 0s, failure_max_retries: 1", node)
+	s.MustRun(s.toTip()...)
 	s.checkComplete()
+	if node.Stats().Faulted == 0 {
+		t.Error("the fault was never met")
+	}
 }
 
 func TestAFlakyLoneNodeMakesNoDeadLetters(t *testing.T) {

@@ -13,7 +13,6 @@ import (
 	"github.com/basalt-indexer/basalt/internal/sim"
 	"github.com/basalt-indexer/basalt/internal/sim/pgproxy"
 	"github.com/basalt-indexer/basalt/internal/sim/truth"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
 )
 
 var firstSeed = flag.Int("seed", 1, "the simulation's first seed")
@@ -22,29 +21,15 @@ var firstSeed = flag.Int("seed", 1, "the simulation's first seed")
 // which processes meet them is the machine's, so repeat a failing seed with -count.
 func TestSimulation(t *testing.T) {
 	t.Parallel()
-	// Making and migrating a database costs more than a seed, so seeds take turns on a few.
-	databases := make(chan *harness.DB, harness.Rounds(3, 8))
-	for range cap(databases) {
-		databases <- harness.Connect(t, pgtest.URL(t))
-	}
+	databases := newStock(t)
 	for i := range harness.Rounds(6, 1000) {
 		seed := uint64(*firstSeed + i)
 		t.Run(fmt.Sprintf("seed=%04d", seed), func(t *testing.T) {
 			t.Parallel()
-			db := <-databases
-			t.Cleanup(func() { // it runs last, once the seed's processes have gone
-				db.Exec(wipe)
-				databases <- db
-			})
-			simulate(t, seed, db)
+			simulate(t, seed, databases.borrow(t))
 		})
 	}
 }
-
-const wipe = `DO $$ DECLARE name text; BEGIN
-	FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'app' AND tablename !~ '_versions$' LOOP
-		EXECUTE format('DELETE FROM app.%I', name);
-	END LOOP; END $$`
 
 func pick[T any](dice *rand.Rand, from ...T) T { return from[dice.IntN(len(from))] }
 
