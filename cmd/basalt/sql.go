@@ -21,7 +21,7 @@ func runSQL(ctx context.Context, args []string) error {
 	flags := newFlags("sql", "[-- psql's arguments]")
 	settings := addConfigFlags(flags)
 	statement := flags.String("c", "", "run this `SQL` and exit")
-	other := flags.String("run", "", "run this `program` in place of psql, with DATABASE_URL and the PG* variables set")
+	name := flags.String("run", "psql", "the `program` to run, with DATABASE_URL and the PG* variables set")
 	args, err := flags.parse(args)
 	if err != nil {
 		return err
@@ -33,26 +33,26 @@ func runSQL(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	program, err := pgclient.Find(*other)
-	if err != nil {
-		return err
-	}
-	address := cfg.Database.ConnURL()
+	address, bin := cfg.Database.ConnURL(), ""
 	if !cfg.Database.Given {
 		server, err := embedded.Ensure(ctx, cfg.DataDir)
 		if err != nil {
 			return err
 		}
 		defer server.Close()
-		address = server.URL
+		address, bin = server.URL, server.Bin()
+	}
+	program, err := pgclient.Find(*name, bin)
+	if err != nil {
+		return err
 	}
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if cmd.Env, err = pgclient.Environ(ctx, address, cfg.Database.Schema); err != nil {
 		return err
 	}
-	if err := runToEnd(cmd, *other != ""); err != nil {
-		return fmt.Errorf("%s: %w", program, err)
+	if err := runToEnd(cmd, *name != "psql"); err != nil {
+		return fmt.Errorf("%s: %w", *name, err)
 	}
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -26,12 +25,11 @@ type cluster struct {
 }
 
 func prepare(h *home, p plan) (*cluster, error) {
-	version, err := h.root.ReadFile(dataFolder + "/PG_VERSION")
+	major, err := h.major()
 	fresh := errors.Is(err, fs.ErrNotExist)
 	if err != nil && !fresh {
 		return nil, err
 	}
-	major, _ := strconv.Atoi(strings.TrimSpace(string(version)))
 	c := &cluster{home: h, plan: p, base: h.path}
 	if c.bin, err = findServer(major, h.join(dataFolder)); err != nil {
 		return nil, err

@@ -67,6 +67,20 @@ func Program(name string) (string, error) {
 	return "", notInstalled(name)
 }
 
+// Bin returns the folder of programs that match the server, or "" if there is none.
+func (s *Server) Bin() string {
+	major, _ := s.home.major()
+	dir, _ := findServer(major, "")
+	return dir
+}
+
+// major returns the version of PostgreSQL that wrote the data.
+func (h *home) major() (int, error) {
+	version, err := h.root.ReadFile(dataFolder + "/PG_VERSION")
+	major, _ := strconv.Atoi(strings.TrimSpace(string(version)))
+	return major, err
+}
+
 // Installed returns nil if a new server could be made here, and otherwise the reason.
 func Installed() error {
 	_, err := findServer(0, "")

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -67,14 +68,15 @@ func Environ(ctx context.Context, address string, schema string) ([]string, erro
 	return append(env, "PGOPTIONS="+cfg.RuntimeParams["options"]), conn.Close(ctx)
 }
 
-// Find returns the path of a program on PATH or among PostgreSQL's own, or of psql if name is empty.
-func Find(name string) (string, error) {
-	if name == "" {
-		return embedded.Program("psql")
-	}
-	// PostgreSQL's own come first, since pg_dump must match the server that BASALT_PG_BIN chose.
-	if path, err := embedded.Program(name); err == nil && !strings.Contains(name, "/") {
+// Find returns the path of a program. It looks first in bin, the private server's
+// own folder if there is one, since an older pg_dump refuses a newer server.
+func Find(name, bin string) (string, error) {
+	if path, err := exec.LookPath(filepath.Join(bin, name)); err == nil {
 		return path, nil
 	}
-	return exec.LookPath(name)
+	path, err := exec.LookPath(name)
+	if err != nil && (name == "psql" || strings.HasPrefix(name, "pg_")) {
+		return embedded.Program(name)
+	}
+	return path, err
 }

@@ -18,7 +18,7 @@ func TestPsqlLandsInTheDatabaseAndSchema(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	psql, err := Find("")
+	psql, err := Find("psql", "")
 	if err != nil {
 		t.Fatal(err)
 	}
