@@ -62,14 +62,11 @@ func TestIndexingYieldsToTheBenchmarkAndTakesItsAdvice(t *testing.T) {
 	}
 	s.await("/api/monitor/snapshot", 200, `"state":"backfilling"`)
 	command(`{"op":"start_benchmark","plan":{"endpoints":["slow"],"batch_size":7,"min_concurrency":1,"max_concurrency":4}}`)
-	s.await("/api/monitor/benchmark", 200, `"measuring":1`)
-	if _, snapshot := s.get("/api/monitor/snapshot"); !strings.Contains(snapshot, `"state":"benchmarking"`) || !strings.Contains(snapshot, `"busy":0`) {
-		t.Errorf("while measuring: %s", snapshot)
-	}
+	s.await("/api/monitor/snapshot", 200, `"state":"benchmarking"`, `"busy":0`)
 	advice := decode[monitor.Benchmark](t, s.await("/api/monitor/benchmark", 200, `"state":"done"`)).Current.Advice
 	command(`{"op":"apply_benchmark"}`)
-	after := decode[monitor.Snapshot](t, s.await("/api/monitor/snapshot", 200, `"state":"backfilling"`))
-	if after.Workers.Count != advice.Workers || after.Workers.BatchSize != 7 || after.Endpoints[0].Limit != advice.Limits[0].MaxInFlight {
+	after := decode[monitor.Snapshot](t, s.await("/api/monitor/snapshot", 200, `"state":"backfilling"`, `"batch_size":7`))
+	if after.Workers.Count != advice.Workers || after.Endpoints[0].Limit != advice.Limits[0].MaxInFlight {
 		t.Errorf("advice %+v, but workers %+v and limit %d", advice, after.Workers, after.Endpoints[0].Limit)
 	}
 }

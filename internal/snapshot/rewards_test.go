@@ -11,7 +11,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/samples"
 	"github.com/basalt-indexer/basalt/internal/snapshot/rewards"
-	. "github.com/basalt-indexer/basalt/internal/snapshot/snapshottest" //nolint:staticcheck // its names are these tests' vocabulary
+	. "github.com/basalt-indexer/basalt/internal/snapshot/snapshottest"
 	"github.com/basalt-indexer/basalt/internal/snapshot/supply"
 )
 

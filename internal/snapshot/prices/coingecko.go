@@ -21,6 +21,8 @@ import (
 const (
 	publicHost = "api.coingecko.com"
 	proHost    = "pro-api.coingecko.com"
+
+	maxPriceBytes = 100
 )
 
 var (
@@ -160,6 +162,8 @@ func parsePrice(body []byte) (string, error) {
 		return "", errors.New("it describes no coin")
 	case usd == "":
 		return "", nil
+	case len(usd) > maxPriceBytes:
+		return "", fmt.Errorf("its price is over %d characters long", maxPriceBytes)
 	}
 	price, _, err := apd.NewFromString(usd)
 	if err == nil {
