@@ -12,7 +12,7 @@ import (
 
 func startDemo(t *testing.T, columns, rows int) *terminal {
 	host := newHost(t)
-	return openTerminal(t, host, columns, rows).run("basalt demo -data-dir " + host.DataDir).sees("lava-demo-1", "● backfilling")
+	return openTerminal(t, host, columns, rows).run("basalt demo -data-dir "+host.DataDir).sees("lava-demo-1", "● backfilling")
 }
 
 func TestDataAndWalletsInTheDemo(t *testing.T) {

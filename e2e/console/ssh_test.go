@@ -44,7 +44,7 @@ func TestAttachOverHTTPIsReadOnlyWithoutTheToken(t *testing.T) {
 	s.Setenv("WEB_TOKEN", "a-token-for-this-test")
 	url := s.Start().WebURL()
 	s.Setenv("WEB_TOKEN", "")
-	term := openTerminal(t, s.Basalt, 100, 30).run("basalt attach " + url).sees("read-only", "● backfilling")
+	term := openTerminal(t, s.Basalt, 100, 30).run("basalt attach "+url).sees("read-only", "● backfilling")
 	term.press("P").sees("This view is read-only").press("q").sees("exit 0")
 	if state := s.status().State; state != monitor.Backfilling {
 		t.Fatalf("the state is %s", state)
