@@ -37,9 +37,14 @@ func TestCaptures(t *testing.T) {
 	const columns, rows = 132, 38
 	term := startDemo(t, columns, rows)
 	screens := map[string]string{}
-	capture := func(name string) { screens[name] = term.tmux("capture-pane", "-p", "-e", "-N") }
+	capture := func(name string) {
+		time.Sleep(3 * time.Second)                                                         // for the tab's data to be fresh
+		for before := "none"; before != screens[name]; time.Sleep(100 * time.Millisecond) { // until no frame is half drawn
+			before, screens[name] = screens[name], term.tmux("capture-pane", "-p", "-e", "-N")
+		}
+	}
 
-	time.Sleep(time.Minute) // for the charts to fill
+	time.Sleep(100 * time.Second) // for the charts and the timeline to fill
 	term.sees("Dead letters·").press("n n")
 	term.sees(`✕ \d+ dead|░ [\d,]+ missing`)
 	capture("coverage")
@@ -47,12 +52,13 @@ func TestCaptures(t *testing.T) {
 	capture("endpoints")
 	term.press("3").sees("try next")
 	capture("dead-letters")
-	term.press("5").sees(`\d[kMG]? CU`)
-	capture("data")
 	term.press("6 Enter").sees("▸ Positions", "BUY|SELL|SWAP")
 	capture("wallets")
-	term.press("4").sees("starts the sweep").press("s").sees("run 1 done", "Limited by")
+	term.press("4").sees("starts the sweep").press("s").sees(`fast-pruned +◆`)
+	term.sees(`slow-archive +◆`).sees("run 1 done").sees("Limited by")
 	capture("benchmark")
+	term.press("5").sees(`\d[kMG]? CU`)
+	capture("data")
 	term.press("q").sees("exit 0")
 
 	if err := os.MkdirAll(*pictures, 0o755); err != nil {

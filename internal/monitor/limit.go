@@ -78,12 +78,14 @@ func (s Snapshot) holesBehindTip() string {
 
 func (s Snapshot) bottleneck() string {
 	w := s.Waits
-	switch most := max(w.Nodes, w.Decoding, w.Database); most {
-	case 0:
+	switch most := max(w.Nodes, w.Decoding, w.Database); {
+	case most == 0:
 		return "Measuring where the time goes."
-	case w.Database:
+	case most < 0.2:
+		return "No clear limit: the workers have been mostly without work."
+	case most == w.Database:
 		return fmt.Sprintf("Limited by the database: workers wait for it %.0f %% of the time.", 100*most)
-	case w.Decoding:
+	case most == w.Decoding:
 		return fmt.Sprintf("Limited by decoding: it takes %.0f %% of the workers' time.", 100*most)
 	}
 	for _, e := range s.Endpoints {

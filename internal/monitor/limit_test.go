@@ -18,6 +18,7 @@ func TestPercentIs100OnlyWithoutHoles(t *testing.T) {
 func TestLimitNamesTheLargestWait(t *testing.T) {
 	nodes := Waits{Nodes: 0.8, Decoding: 0.1, WritersIdle: 0.78}
 	for want, s := range map[string]Snapshot{
+		"No clear limit: the workers have been mostly without work.":                  {State: Backfilling, Waits: Waits{Nodes: 0.07}},
 		"Measuring where the time goes.":                                              {State: Backfilling},
 		"Limited by the nodes: workers wait 80 % of the time; writers are 78 % idle.": {State: Backfilling, Waits: nodes},
 		"Limited by the nodes: a is past its knee; writers are 78 % idle.":            {State: Backfilling, Waits: nodes, Endpoints: []Endpoint{{Name: "b", PastKnee: true, Share: 0.1}, {Name: "a", PastKnee: true, Share: 0.9}}},

@@ -46,7 +46,7 @@ func (t *Tab) timelinePanel(w, h int) draw.Block {
 	}
 	body = append(body, t.scale(axis), t.readout())
 	if h >= 30 {
-		body = append(body, t.horizons(axis, (h-26)/3)...)
+		body = append(body, t.horizons(axis, (h-24)/3)...)
 	}
 	panel := draw.Panel{Title: draw.Bold.S("Heights"), Note: t.zoomNote(axis), Foot: legend(w - 4), Status: t.timelines.Stale()}
 	if to-from < len(lines) {

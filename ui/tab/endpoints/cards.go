@@ -41,19 +41,17 @@ func (t *Tab) View(w, h int) draw.Block {
 	return out
 }
 
-// cardHeights deals out the spare rows, to the nodes before the wallet providers,
-// which are mostly idle.
+// cardHeights gives the nodes equal cards, and the wallet providers, which are
+// mostly idle, the rows that the nodes leave.
 func cardHeights(endpoints []monitor.Endpoint, room int) []int {
-	heights := slices.Repeat([]int{shortestCard}, len(endpoints))
-	room -= shortestCard * len(endpoints)
-	for _, limit := range []struct{ node, provider int }{{tallestCard - 4, shortestCard}, {tallestCard, tallestCard}} {
-		for range tallestCard {
-			for i, e := range endpoints {
-				if room > 0 && heights[i] < limit.node && (!e.Wallet || heights[i] < limit.provider) {
-					heights[i]++
-					room--
-				}
-			}
+	nodes := len(slices.DeleteFunc(slices.Clone(endpoints), func(e monitor.Endpoint) bool { return e.Wallet }))
+	providers := len(endpoints) - nodes
+	node := min((room-providers*shortestCard)/max(nodes, 1), tallestCard)
+	heights, dealt := make([]int, len(endpoints)), 0
+	for i, e := range endpoints {
+		if heights[i] = node; e.Wallet {
+			heights[i] = min(draw.Share(room-nodes*node, providers, dealt), tallestCard)
+			dealt++
 		}
 	}
 	return heights
