@@ -6,9 +6,12 @@ const { MutationPlugin } = require("graphile-build");
 const filters = require("postgraphile-plugin-connection-filter");
 const aggregates = require("@graphile/pg-aggregates").default;
 
-// GraphiQL's logo is the one thing that it would load from another host.
+// GraphiQL would load its logo and a formatter from other hosts. It has a formatter of its own too.
 const blankImage = `data:image/svg+xml;base64,${btoa('<svg xmlns="http://www.w3.org/2000/svg"/>')}`;
-const offline = { "postgraphile:graphiql:html": (html) => html.replace(/https:\/\/www\.graphile\.org\/images\/[\w.-]+/g, blankImage) };
+const offline = {
+  "postgraphile:graphiql:html": (html) =>
+    html.replace(/https:\/\/www\.graphile\.org\/images\/[\w.-]+/g, blankImage).replace(/<script[^>]* src="https:[^>]*><\/script>/g, ""),
+};
 
 // buildApi returns a request handler once its schema is built. The options that
 // shape the schema are lava-indexer's, so its clients' queries keep working.

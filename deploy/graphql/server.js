@@ -6,6 +6,9 @@ import { parse } from "pg-connection-string";
 import { buildApi } from "./api.js";
 import { catalogVersion, grantReader } from "./reader.js";
 
+// PostGraphile 4 uses node-postgres in a way that version 9 will drop. Both are pinned.
+process.noDeprecation = true;
+
 const env = process.env;
 const schemas = (env.GRAPHQL_SCHEMAS || `${env.DB_SCHEMA || "app"},signals`).split(",").map((name) => name.trim());
 const role = env.GRAPHQL_ROLE || "basalt_reader";

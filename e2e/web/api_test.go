@@ -49,12 +49,12 @@ func first(t *testing.T, list json.RawMessage) json.RawMessage {
 func TestStatusHistoryAndMetricsOnTheRecordedRun(t *testing.T) {
 	t.Parallel()
 	const key, token = "sk-live-0123456789", "operator-token"
-	node := simtest.Node(t, simtest.Recording(t), sim.NodeOptions{Path: "/" + key})
+	node := simtest.Node(t, simtest.Recording(t), sim.NodeOptions{Path: "/" + key, Earliest: 57})
 	node.Inject(sim.Rule{Fault: sim.NullResults, From: 78, To: 78}) // 200 of the 727 rows
 	b := harness.New(t)
 	b.UseDatabase(pgtest.URL(t))
 	b.Setenv("WEB_TOKEN", token)
-	b.Configure(harness.Network(harness.RPC(node.URL())), "indexer: {start_height: 50, end_height: 154, failure_max_retries: 1}")
+	b.Configure(harness.Network(harness.RPC(node.URL())), "indexer: {start_height: 55, end_height: 154, failure_max_retries: 1}")
 	s := open(t, b.Start("-stay"))
 
 	body := s.await("/api/status", 200, `"state":"done"`, `"permanent_count":1`, `"app.relay_payments":527`, `"total_rows":527`)
@@ -67,8 +67,8 @@ func TestStatusHistoryAndMetricsOnTheRecordedRun(t *testing.T) {
 	handler := wantFields(t, first(t, status["handlers"]), `name event_types ranges gaps window_pct chain_pct covered_start covered_end
 		data_from data_to row_counts failure_count retrying_count permanent_count max_retries failed_ranges`)
 	for field, want := range map[string]string{
-		"ranges": `[{"from":55,"to":77},{"from":79,"to":154}]`, "gaps": `[{"from":50,"to":54}]`, "failed_ranges": `[{"from":78,"to":78}]`,
-		"window_pct": "94.28", "covered_start": "55", "covered_end": "154", "failure_count": "1", "retrying_count": "0", "max_retries": "1",
+		"ranges": `[{"from":57,"to":77},{"from":79,"to":154}]`, "gaps": `[{"from":55,"to":56}]`, "failed_ranges": `[{"from":78,"to":78}]`,
+		"window_pct": "97", "covered_start": "57", "covered_end": "154", "failure_count": "1", "retrying_count": "0", "max_retries": "1",
 		"row_counts": `{"app.chains":3,"app.providers":5,"app.relay_payments":527}`, "event_types": `["lava_relay_payment"]`,
 	} {
 		if got := string(handler[field]); got != want {
@@ -92,8 +92,8 @@ func TestStatusHistoryAndMetricsOnTheRecordedRun(t *testing.T) {
 		t.Errorf("lava-indexer's routes take any method, but POST got %d", code)
 	}
 
-	metrics := s.await("/metrics", 200, `basalt_heights{handler="lava_relay_payment",state="indexed"} 99`, "basalt_rows_written_total 527",
-		`basalt_heights{handler="lava_relay_payment",state="unreachable"} 5`, `basalt_dead_letters{state="permanent"} 1`)
+	metrics := s.await("/metrics", 200, `basalt_heights{handler="lava_relay_payment",state="indexed"} 97`, "basalt_rows_written_total 527",
+		`basalt_heights{handler="lava_relay_payment",state="unreachable"} 2`, `basalt_dead_letters{state="permanent"} 1`)
 	rules, err := os.ReadFile(filepath.Join(harness.Root(t), "deploy/prometheus/alerts.yml"))
 	if err != nil {
 		t.Fatal(err)
@@ -115,7 +115,7 @@ func TestStatusHistoryAndMetricsOnTheRecordedRun(t *testing.T) {
 		t.Errorf("a command without the token: %d %s", code, body)
 	}
 	s.send(http.MethodPost, "/api/monitor/do", retry, http.Header{"Authorization": {"Bearer " + token}})
-	s.await("/api/status", 200, `"ranges":[{"from":55,"to":154}]`, `"failure_count":0`)
+	s.await("/api/status", 200, `"ranges":[{"from":57,"to":154}]`, `"failure_count":0`)
 	s.await("/api/monitor/data", 200, `"cu":2174770,"relays":177473`)
 	if _, found := s.send(http.MethodPost, "/api/monitor/inspect", `{"handler":"lava_relay_payment","heights":{"from":78,"to":83}}`, nil); !strings.Contains(found, `"rows":319`) {
 		t.Errorf("inspect: %s", found)
