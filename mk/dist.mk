@@ -22,7 +22,7 @@ check-deploy: $(TOOLS)/deploy ## Check the workflows, compose files and shell sc
 	DB_HOST=db docker-compose -f deploy/docker-compose.prod.yml config -q
 
 test-pg18: $(PG18) ## Run every test on PostgreSQL 18 (needs micromamba)
-	BASALT_TEST_DATABASE_URL= BASALT_PG_BIN=$(PG18)/bin $(MAKE) test TESTFLAGS='-count=1 $(TESTFLAGS)'
+	BASALT_TEST_DATABASE_URL= BASALT_PG_BIN=$(PG18)/bin $(MAKE) test
 
 fuzz: ## Run each fuzz test for FUZZTIME
 	git grep -oE '^func Fuzz\w+' -- '*_test.go' ':!e2e' | while IFS=': ' read -r file _ name; do \
