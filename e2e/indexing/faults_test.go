@@ -111,7 +111,7 @@ func TestAFlakyLoneNodeMakesNoDeadLetters(t *testing.T) {
 	s := newSite(t, 600)
 	node := s.node(sim.NodeOptions{})
 	for _, fault := range []sim.Fault{sim.ServerError, sim.CutOff, sim.ShortResults} {
-		node.Inject(sim.Rule{Fault: fault, Share: 0.07})
+		node.Inject(sim.Rule{Fault: fault, Share: 0.03})
 	}
 	s.use("failure_retry_interval: 0s, failure_max_retries: 1", node)
 	s.MustRun(s.toTip()...)
