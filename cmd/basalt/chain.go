@@ -37,7 +37,7 @@ func withChain(ctx context.Context, cfg *config.Config, log *slog.Logger, run fu
 	defer watcher.Wait()
 	defer stop()
 	watcher.Go(func() { client.Run(watching) })
-	if err := client.AwaitNodes(ctx); err != nil {
+	if err := client.AwaitEveryNode(ctx); err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(client.Nodes(), cosmos.NodeInfo.Usable) {

@@ -66,6 +66,9 @@ func printVerified(report repair.Report) {
 			fmt.Printf("  repaired all %s\n", format.Int(f.Mismatched.Len()))
 		}
 	}
+	if len(report.Unsampled) > 0 {
+		fmt.Printf("not sampled: %v (no endpoint holds them)\n", report.Unsampled)
+	}
 	if missed := report.Unchecked; len(missed.Heights) > 0 {
 		fmt.Printf("not checked: %v (%s)\n", missed.Heights, missed.Reason)
 	}

@@ -14,7 +14,13 @@ type Block struct {
 	Time   time.Time
 	Txs    []Tx
 	Events []Event // in block order
+
+	hashesTxs bool
 }
+
+// mayHaveTxs is false only if the count and the header's hash both say that the block is empty.
+// They differ on a hollow reply, but also on Celestia, so the results decide.
+func (b *Block) mayHaveTxs() bool { return len(b.Txs) > 0 || b.hashesTxs }
 
 // Tx is one transaction of a block.
 type Tx struct {

@@ -125,3 +125,12 @@ func Explain(status int, body []byte) *fleet.Fault {
 	}
 	return classify(fmt.Sprintf("http %d: %s", status, said.text), fleet.ClassOfStatus(status))
 }
+
+// ofBlocks suits a fault to a request for blocks. Those need no application state, so a node
+// that pleads pruned state, and names no lowest block, is simply failing.
+func ofBlocks(fault *fleet.Fault) *fleet.Fault {
+	if fault != nil && fault.Class == fleet.Pruned && lessonOf(fault).kind != lowestHeight {
+		fault.Class = fleet.ServerError
+	}
+	return fault
+}

@@ -69,3 +69,10 @@ func TestATooLargeRESTReplyIsNoRateLimit(t *testing.T) {
 		t.Errorf("got %s", fault.Class)
 	}
 }
+
+func TestPrunedStateIsNoExcuseForABlock(t *testing.T) {
+	state, block := Explain(500, samples.Read(t, "lava/pruned/lcd_supply.json")), Explain(500, samples.Read(t, "lava/pruned/lcd_blocks.json"))
+	if ofBlocks(state).Class != fleet.ServerError || ofBlocks(block).Class != fleet.Pruned {
+		t.Errorf("got %s and %s", state.Class, block.Class)
+	}
+}

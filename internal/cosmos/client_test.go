@@ -3,6 +3,7 @@ package cosmos
 import (
 	"context"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -133,5 +134,52 @@ func TestGenesisWholeOrFromItsFirstChunk(t *testing.T) {
 	if err != nil || fromWhole.Height != 1 || fromWhole.Time.Format(time.DateTime) != "2026-12-25 17:35:35" ||
 		fromChunk.Height != 340778 || fromChunk.Time.Format(time.DateOnly) != "2023-08-17" {
 		t.Errorf("got %v, %v, %v", fromWhole, fromChunk, err)
+	}
+}
+
+func TestABlockThatClaimsToBeEmptyAgainstItsHashIsNotBelieved(t *testing.T) {
+	var reply struct {
+		Block struct {
+			Header json.RawMessage `json:"header"`
+		} `json:"block"`
+	}
+	if err := json.Unmarshal(resultOf(t, "lava/edge/171_block.json"), &reply); err != nil {
+		t.Fatal(err)
+	}
+	header := `"header":` + string(reply.Block.Header)
+	results, search := samples.Read(t, "lava/edge/171_block_results.json.gz"), samples.Read(t, "lava/edge/171_lcd_tx_search_page2.json")
+	for _, kind := range []string{KindRPC, KindREST} {
+		c, e := nodeThat(t, kind, func(request string) string {
+			switch {
+			case strings.Contains(request, "block_results"):
+				return string(results)
+			case strings.Contains(request, "blockchain"):
+				return `{"result":{"block_metas":[{` + header + `,"num_txs":"0"}]}}`
+			case strings.Contains(request, restBlocks):
+				return `{"block":{` + header + `,"data":null}}`
+			}
+			return string(search)
+		})
+		if _, err := c.FetchFrom(t.Context(), e, span.At(171), payments); fleet.ClassOf(err) != fleet.BadReply {
+			t.Errorf("%s gave %v", kind, err)
+		}
+	}
+}
+
+func TestANodeWithoutAnyResultsFailsItsProbe(t *testing.T) {
+	c, e := nodeThat(t, KindRPC, func(request string) string {
+		for method, sample := range map[string]string{"status": "lava/rpc/status.json", "block_results": "cosmos/errors/rpc_no_results.json"} {
+			if strings.Contains(request, method) {
+				return string(samples.Read(t, sample))
+			}
+		}
+		return `{"result":{"block_metas":[{"num_txs":"1","header":{"chain_id":"c","height":"9","time":"2024-01-17T15:00:00Z"}}]}}`
+	})
+	if err := e.Probe(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	c.nodes[0].control = control{height: 9, txs: 1}
+	if err := e.Probe(t.Context()); fleet.ClassOf(err) != fleet.NoResults || !isIn(e, fleet.Cooling) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -3,16 +3,24 @@ package cosmos
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"strings"
 	"time"
+)
+
+// The data_hash of a block without transactions, as RPC and REST write it.
+const (
+	emptyHex    = "E3B0C44298FC1C149AFBF4C8996FB92427AE41E4649B934CA495991B7852B855"
+	emptyBase64 = "47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU="
 )
 
 // header is a block without its events.
 type header struct {
-	chainID string
-	height  int64
-	time    time.Time
-	txCount int  // -1 if the reply gave none
-	txs     []Tx // with hashes; only from a whole block
+	chainID   string
+	height    int64
+	time      time.Time
+	txCount   int  // -1 if the reply gave none
+	hashesTxs bool // its data_hash is not that of no transactions
+	txs       []Tx // with hashes; only from a whole block
 }
 
 func (d *decoder) header(h *header) {
@@ -22,6 +30,9 @@ func (d *decoder) header(h *header) {
 			h.chainID = string(d.String())
 		case "height":
 			h.height = d.Int()
+		case "data_hash":
+			hash := string(d.String())
+			h.hashesTxs = hash != "" && !strings.EqualFold(hash, emptyHex) && hash != emptyBase64
 		case "time":
 			if stamp := d.String(); h.time.UnmarshalText(stamp) != nil {
 				d.failf("a header has the time %.40q", stamp)

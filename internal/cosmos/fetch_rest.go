@@ -22,7 +22,7 @@ func (f *fetch) viaREST(ctx context.Context) error {
 		if err := f.restBlock(ctx, height); err != nil {
 			return err
 		}
-		if b := f.batch.block(height); len(b.Txs) > 0 {
+		if b := f.batch.block(height); b.mayHaveTxs() {
 			err := f.search(ctx, b, fullPage)
 			if fleet.ClassOf(err) == fleet.TooLarge {
 				err = f.search(ctx, b, smallPage)

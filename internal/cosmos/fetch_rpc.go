@@ -17,7 +17,7 @@ func (f *fetch) viaRPC(ctx context.Context) error {
 	if err := f.headers(ctx); err != nil {
 		return err
 	}
-	err := f.results(ctx, f.heights(func(b *Block) bool { return len(b.Txs) > 0 || f.filter.BlockEvents }))
+	err := f.results(ctx, f.heights(func(b *Block) bool { return b.mayHaveTxs() || f.filter.BlockEvents }))
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (f *fetch) accept(d *decoder, h header) {
 	case b == nil:
 		d.failf("asked for %v and got height %d", f.batch.heights, h.height)
 	case b.Height == 0:
-		b.Height, b.Time, b.Txs = h.height, h.time, h.txs
+		b.Height, b.Time, b.Txs, b.hashesTxs = h.height, h.time, h.txs, h.hashesTxs
 		if h.txs == nil {
 			d.keep(h.txCount * txBytes)
 			b.Txs = make([]Tx, h.txCount)

@@ -48,7 +48,7 @@ func (c *Client) probe(ctx context.Context, e *fleet.Endpoint) error {
 	n.control = control{misses: known.misses + 1}
 	n.mu.Unlock()
 	switch fleet.ClassOf(err) {
-	case fleet.Pruned, fleet.Behind, fleet.NoResults, fleet.TooLarge:
+	case fleet.Pruned, fleet.Behind, fleet.TooLarge:
 		return nil // a reasoned answer about one height
 	default:
 		return err

@@ -31,7 +31,7 @@ type fetch struct {
 
 // send makes a request and runs read on its reply.
 func (f *fetch) send(ctx context.Context, req fleet.Request, read func(*decoder)) error {
-	req.Explain = Explain
+	req.Explain = func(status int, body []byte) *fleet.Fault { return ofBlocks(Explain(status, body)) }
 	return f.node.Send(ctx, req, func(reply *fleet.Reply) error {
 		body, began := &timedReader{source: reply.Body}, time.Now()
 		defer func() { f.batch.Decoding += time.Since(began) - body.waited }()
@@ -132,7 +132,7 @@ func (d *decoder) answer(read func(*decoder)) {
 		case name == "error":
 			var said wireError
 			jsonscan.Decode(d.Scanner, &said)
-			d.Fail(classify(said.text, fleet.ServerError))
+			d.Fail(ofBlocks(classify(said.text, fleet.ServerError)))
 		default:
 			d.Skip()
 		}

@@ -9,9 +9,6 @@ import (
 	"github.com/basalt-indexer/basalt/internal/fleet"
 )
 
-// stragglerWait is how long AwaitNodes waits for the rest once one node has answered.
-const stragglerWait = time.Second
-
 // Run keeps the nodes' health and heights current until ctx ends.
 func (c *Client) Run(ctx context.Context) {
 	var wg sync.WaitGroup
@@ -59,9 +56,14 @@ func isIn(e *fleet.Endpoint, state fleet.State) bool {
 	return now == state
 }
 
-// AwaitNodes returns once every node has answered or failed its first probe, or a moment
+// AwaitNodes returns once every node has answered or failed its first probe, or a second
 // after the first has answered, so that one that hangs holds nothing up.
-func (c *Client) AwaitNodes(ctx context.Context) error {
+func (c *Client) AwaitNodes(ctx context.Context) error { return c.awaitNodes(ctx, time.Second) }
+
+// AwaitEveryNode is AwaitNodes for work that is planned once, and so must know every node.
+func (c *Client) AwaitEveryNode(ctx context.Context) error { return c.awaitNodes(ctx, 2*statusTimeout) }
+
+func (c *Client) awaitNodes(ctx context.Context, stragglerWait time.Duration) error {
 	anyIn := func(state fleet.State) bool {
 		return slices.ContainsFunc(c.nodes, func(n *node) bool { return isIn(n.Endpoint, state) })
 	}

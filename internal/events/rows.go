@@ -30,6 +30,7 @@ type nameList struct {
 	names  []string
 	places map[string]int32 // in names
 	uses   []nameUse
+	ids    []int32 // of names, once resolved
 }
 
 type nameUse struct{ offset, place int32 }
@@ -135,9 +136,25 @@ func (r *Rows) Resolve(ctx context.Context, db *store.DB) error {
 		if err != nil {
 			return err
 		}
+		r.names[dict].ids = ids
 		for _, use := range list.uses {
 			binary.BigEndian.PutUint32(r.Data[use.offset:], uint32(ids[use.place]))
 		}
 	}
 	return nil
+}
+
+// Entries is, for each of a table's dictionaries, the entries that some rows refer to.
+type Entries map[int]map[store.Entry]bool
+
+// Add takes in those of resolved rows.
+func (e Entries) Add(rows *Rows) {
+	for dict, list := range rows.names {
+		if e[dict] == nil {
+			e[dict] = map[store.Entry]bool{}
+		}
+		for place, id := range list.ids {
+			e[dict][store.Entry{ID: id, Name: list.names[place]}] = true
+		}
+	}
 }

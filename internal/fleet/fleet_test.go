@@ -207,7 +207,7 @@ func TestANodeThatEchoesSecretsGivesNoneAway(t *testing.T) {
 	f := start(t, Options{}, func(r *http.Request) (*http.Response, error) {
 		token := strings.TrimPrefix(r.Header.Get("X-Key"), "Bearer ")
 		return reply(403, "\x1b[2J"+r.URL.String()+" "+token+" "+r.Header.Get("Authorization"))
-	}, Spec{URL: "http://SECRET1:SECRET2@a/v1/SECRET3?key=SECRET%204&SECRET5", Headers: map[string]string{"X-Key": "Bearer SECRET6"}})
+	}, Spec{URL: "http://SECRET1:SECRET2@a/v1/SECRET3?key=SECRET%204&SECRET5&k=S+E/CRET7=", Headers: map[string]string{"X-Key": "Bearer SECRET6"}})
 	err := f.Do(t.Context(), nil, get)
 	s := f.endpoints[0].Stats()
 	if shown := err.Error() + s.Name + s.URL + s.RecentErrors[0].Detail; strings.ContainsAny(shown, "\x1bS") || !strings.Contains(shown, "http 403") {

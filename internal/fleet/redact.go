@@ -28,17 +28,16 @@ func (e *Endpoint) Redact(s string) string {
 // URLSecrets returns the parts of a URL that may be keys: its user, password, path segments
 // and query values.
 func URLSecrets(u *url.URL) []string {
-	secrets := strings.Split(u.Path, "/")
+	secrets := strings.Split(u.Path+u.EscapedPath(), "/")
 	if u.User != nil {
 		password, _ := u.User.Password()
 		basic := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
 		secrets = append(secrets, u.User.Username(), password, basic)
 	}
-	for key, values := range u.Query() {
-		secrets = append(secrets, values...)
-		if slices.Equal(values, []string{""}) {
-			secrets = append(secrets, key)
-		}
+	for pair := range strings.SplitSeq(u.RawQuery, "&") {
+		raw := pair[strings.Index(pair, "=")+1:] // all of it, if it has no name
+		decoded, _ := url.QueryUnescape(raw)
+		secrets = append(secrets, raw, decoded)
 	}
 	return secrets
 }

@@ -132,6 +132,9 @@ func (p *Pipeline) bury(ctx context.Context, failure store.Failure, needs []span
 	}
 	// Not repeated after an error: the first try may have counted.
 	if err := p.DB.RecordFailure(ctx, names, failure, p.Settings.FailureMaxRetries); err != nil {
+		p.burialLog.Do(func() {
+			p.Log.Warn("a dead letter was not recorded; trying the height again", "height", failure.Height, "error", err)
+		})
 		p.plan.postpone(span.Set{span.At(failure.Height)}, time.Second)
 		return
 	}

@@ -127,7 +127,11 @@ func (p *Pipeline) sweep(ctx context.Context, rested time.Duration) error {
 func (p *Pipeline) forgetPruned(ctx context.Context) error {
 	for i, h := range p.Handlers {
 		if pruned := p.plan.prunedLetters(i); len(pruned) > 0 {
-			if err := errors.Join(p.DB.ForgetLetters(ctx, h.Name(), pruned), p.load(ctx)); err != nil {
+			forgotten, err := p.DB.ForgetLetters(ctx, p.writer.Run, h.Name(), pruned)
+			if forgotten > 0 {
+				err = p.load(ctx)
+			}
+			if err != nil {
 				return err
 			}
 		}

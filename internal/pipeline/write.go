@@ -18,6 +18,7 @@ const (
 	WriteRefused = "write_refused"
 
 	contentionTries = 4
+	blockedDelay    = time.Minute
 	firstBackoff    = 100 * time.Millisecond
 	longestBackoff  = 5 * time.Second
 )
@@ -72,6 +73,13 @@ func (p *Pipeline) storePieces(ctx context.Context, pieces []commit.Piece) {
 		p.totals.rows.Add(count.Rows)
 		p.plan.stored(nil, p.heightsOf(pieces))
 	case ctx.Err() != nil:
+	case store.IsBlocked(err):
+		var heights span.Set
+		for _, own := range p.heightsOf(pieces) {
+			heights = heights.Union(own)
+		}
+		p.Log.Warn("another transaction has held these heights for long; see pg_stat_activity. Other work goes on", "heights", heights.String())
+		p.plan.postpone(heights, blockedDelay)
 	case !store.IsDataFault(err):
 		p.fail(err)
 	case len(pieces) > 1:
@@ -102,11 +110,12 @@ func (p *Pipeline) heightsOf(pieces []commit.Piece) []span.Set {
 
 // persist runs work until it succeeds, pausing the pipeline while the database is at fault:
 // away, full, or without a table or a right that the operator can restore. It gives up on
-// rows that are refused, and on what only a restart can mend.
+// rows that are refused or blocked, and on what only a restart can mend.
 func (p *Pipeline) persist(ctx context.Context, kind string, work func() error) error {
 	for wait := firstBackoff; ; wait = min(2*wait, longestBackoff) {
 		err := work()
-		hopeless := store.IsDataFault(err) || errors.Is(err, events.ErrOutdated) || kind == "start" && !store.IsOutage(err)
+		hopeless := kind == "write" && (store.IsDataFault(err) || store.IsBlocked(err)) || errors.Is(err, events.ErrOutdated) ||
+			kind == "start" && !store.IsOutage(err)
 		if err == nil || hopeless || ctx.Err() != nil {
 			p.noteDatabase(kind, nil)
 			return err

@@ -123,10 +123,7 @@ func (c *Claims) use(ctx context.Context, run func(context.Context, *pgxpool.Con
 		if c.conn, err = c.db.Pool.Acquire(ctx); err != nil {
 			return
 		}
-		// Keepalives let the server notice a host that has vanished. Unlocking what an earlier
-		// connection held only warns.
-		_, err = c.conn.Exec(ctx, `SELECT pg_try_advisory_lock($1, $2), set_config('tcp_keepalives_idle', '10', false),
-			set_config('tcp_keepalives_interval', '5', false), set_config('tcp_keepalives_count', '3', false)`, c.db.LockKey("run"), int32(c.run))
+		_, err = c.conn.Exec(ctx, "SELECT pg_try_advisory_lock($1, $2)", c.db.LockKey("run"), int32(c.run))
 	}
 	if err != nil || run(ctx, c.conn) != nil {
 		c.disconnect()

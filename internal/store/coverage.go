@@ -60,8 +60,8 @@ func Standings(ctx context.Context, q Querier, handlers []string, within span.Ra
 // InHeights is a join that limits a table to the heights given as $1 and $2 by span.Set.Bounds.
 // It reads the index once for each range, whatever the planner thinks of the table.
 func InHeights(table string) string {
-	return `unnest($1::bigint[], $2::bigint[]) AS wanted (first, last),
-		LATERAL (SELECT * FROM ` + table + ` WHERE block_height BETWEEN wanted.first AND wanted.last OFFSET 0) AS found`
+	return `unnest($1::bigint[], $2::bigint[]) AS wanted ("First", "Last"),
+		LATERAL (SELECT * FROM ` + table + ` WHERE block_height BETWEEN "First" AND "Last" OFFSET 0) AS found`
 }
 
 // QueueRanges adds to a batch the reading of a handler's stored ranges that touch or overlap heights.

@@ -64,8 +64,10 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 		cfg.ConnConfig.RuntimeParams["application_name"] = "basalt"
 	}
 	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		// JIT compiles for longer than Basalt's statements run.
-		_, err := conn.Exec(ctx, "SET jit = off; SET search_path = "+pgx.Identifier{db.Schema}.Sanitize()+", public")
+		// JIT compiles for longer than Basalt's statements run. Keepalives let the server notice
+		// a host that has vanished, and free its locks and its unfinished rows.
+		_, err := conn.Exec(ctx, "SET jit = off; SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3; "+
+			"SET search_path = "+pgx.Identifier{db.Schema}.Sanitize()+", public")
 		return err
 	}
 	if db.Pool, err = pgxpool.NewWithConfig(ctx, cfg); err != nil {

@@ -26,10 +26,8 @@ type Dict struct {
 	name          string
 	table, column string // quoted
 
-	mu         sync.Mutex
-	ids        map[string]int32
-	newestID   int32
-	newestName string
+	mu  sync.Mutex
+	ids map[string]int32
 }
 
 // NewDict returns the dictionary kept in a table's column.
@@ -78,9 +76,7 @@ func (d *Dict) IDs(ctx context.Context, db *DB, names []string) ([]int32, error)
 		if !ok {
 			return nil, ErrStaleDict
 		}
-		if ids[i], d.ids[name] = id, id; id > d.newestID {
-			d.newestID, d.newestName = id, name
-		}
+		ids[i], d.ids[name] = id, id
 	}
 	return ids, nil
 }
@@ -105,24 +101,32 @@ func (d *Dict) add(ctx context.Context, db *DB, names []string) (map[string]int3
 	})
 }
 
-// QueueCheck adds to a batch a check that the newest cached entry still stands, which fails with
-// ErrStaleDict. It does for one lookup a transaction what a foreign key does for one a row.
-func (d *Dict) QueueCheck(batch *pgx.Batch) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.newestID == 0 {
+// Entry is a name and the id that it was given.
+type Entry struct {
+	ID   int32
+	Name string
+}
+
+// QueueCheck adds to a batch a check that the entries still stand, which fails with
+// ErrStaleDict. It does once for each name what a foreign key does for each row.
+func (d *Dict) QueueCheck(batch *pgx.Batch, entries map[Entry]bool) {
+	if len(entries) == 0 {
 		return
 	}
-	batch.Queue(fmt.Sprintf("SELECT EXISTS (SELECT FROM %s WHERE id = $1 AND %s = $2)", d.table, d.column), d.newestID, d.newestName).
+	ids, names := make([]int32, 0, len(entries)), make([]string, 0, len(entries))
+	for entry := range entries {
+		ids, names = append(ids, entry.ID), append(names, entry.Name)
+	}
+	batch.Queue(fmt.Sprintf(`SELECT bool_and(used.text IS NOT DISTINCT FROM (SELECT %s FROM %s WHERE id = used.id))
+		FROM unnest($1::int[], $2::text[]) AS used (id, text)`, d.column, d.table), ids, names).
 		QueryRow(func(row pgx.Row) error {
-			var stands bool
-			if err := row.Scan(&stands); err != nil || stands {
+			var stand bool
+			if err := row.Scan(&stand); err != nil || stand {
 				return err
 			}
 			d.mu.Lock()
 			defer d.mu.Unlock()
 			clear(d.ids)
-			d.newestID = 0
 			return ErrStaleDict
 		})
 }

@@ -12,8 +12,15 @@ import (
 // constraint, a trigger's exception or a value past a limit. Any other error, such as a lost
 // connection, a full disk or a missing right, would have met any rows.
 func IsDataFault(err error) bool {
+	var server *pgconn.PgError
+	if errors.As(err, &server) && server.Routine == "GetNewTransactionId" {
+		return false // the stop before wraparound shares its code with a value past a limit
+	}
 	return hasCode(err, "22", "23", "44", "54", "P0")
 }
+
+// IsBlocked reports whether a transaction gave up waiting for another's lock.
+func IsBlocked(err error) bool { return hasCode(err, "55P03") }
 
 // IsContention reports whether err may come from another transaction at work on the same
 // rows, so that the same write can succeed a moment later.

@@ -55,9 +55,10 @@ func (db *DB) Durably(ctx context.Context, run func(pgx.Tx) error) error {
 }
 
 // Quickly runs a transaction without waiting for the disk. A crash of the server may lose it,
-// but only whole, so it suits work that is found missing and done again.
+// but only whole, so it suits work that is found missing and done again. For the same reason
+// it gives up on a lock that is held too long: see IsBlocked.
 func (db *DB) Quickly(ctx context.Context, run func(pgx.Tx) error) error {
-	return pgx.BeginTxFunc(ctx, db.Pool, pgx.TxOptions{BeginQuery: begin + "SET LOCAL synchronous_commit = off"}, run)
+	return pgx.BeginTxFunc(ctx, db.Pool, pgx.TxOptions{BeginQuery: begin + "SET LOCAL synchronous_commit = off; SET LOCAL lock_timeout = '45s'"}, run)
 }
 
 // begin fixes the isolation level, since a statement after a lock must see what the lock's last

@@ -73,11 +73,12 @@ func (db *DB) DismissLetters(ctx context.Context, handler string, heights span.S
 		handler, froms, tos)
 }
 
-// ForgetLetters removes the dead letters at heights, which are then simply missing.
-func (db *DB) ForgetLetters(ctx context.Context, handler string, heights span.Set) error {
+// ForgetLetters removes the dead letters at heights that a run's nodes do not hold, which are
+// then simply missing. It does nothing while another run is open, whose nodes may hold them.
+func (db *DB) ForgetLetters(ctx context.Context, run RunID, handler string, heights span.Set) (int64, error) {
 	froms, tos := heights.Bounds()
-	_, err := db.changeLetters(ctx, "DELETE FROM indexer_failures USING"+atHeights, handler, froms, tos)
-	return err
+	return db.changeLetters(ctx, "DELETE FROM indexer_failures USING"+atHeights+
+		" AND NOT EXISTS (SELECT FROM indexer_runs WHERE ended_at IS NULL AND id <> $4)", handler, froms, tos, run)
 }
 
 func (db *DB) changeLetters(ctx context.Context, sql string, args ...any) (changed int64, err error) {

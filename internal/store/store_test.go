@@ -77,7 +77,13 @@ func TestALettersLife(t *testing.T) {
 	expect("its failure", fail(), store.Standing{Permanent: at})
 	eventstest.Expect(t, db, "SELECT retries, max_retries_reached_at < last_seen_at FROM indexer_failures", "3,t")
 
-	eventstest.Exec(t, db, "INSERT INTO indexer_ranges VALUES ('h', 1, 9); DELETE FROM indexer_failures")
+	eventstest.Exec(t, db, "INSERT INTO indexer_runs DEFAULT VALUES")
+	_, err = db.ForgetLetters(ctx, 2, "h", at)
+	expect("forgetting beside another run", err, store.Standing{Permanent: at})
+	_, err = db.ForgetLetters(ctx, 1, "h", at)
+	expect("forgetting alone", err, store.Standing{})
+
+	eventstest.Exec(t, db, "INSERT INTO indexer_ranges VALUES ('h', 1, 9)")
 	eventstest.Must(t, fail())
 	eventstest.Expect(t, db, "SELECT height FROM indexer_failures")
 }

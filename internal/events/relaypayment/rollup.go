@@ -12,7 +12,8 @@ import (
 )
 
 // dayLocks is how many locks the days share, which bounds those that one transaction takes.
-const dayLocks = 64
+// It spans years, so that a long reindex of history does not hold up today.
+const dayLocks = 2048
 
 // UpdateRollup implements events.Rollup. New rows are added to their groups. When rows were
 // replaced, their days are summed afresh: subtracting floats would leave a residue, and

@@ -110,8 +110,7 @@ func (f *Fetcher) judge(ctx context.Context, at span.Range, filter cosmos.Filter
 	for round := 1; ; round++ {
 		faults := itemFaults(err)
 		for _, fault := range faults {
-			// A node that says it lacks these results has shown that it is in its right mind.
-			if fault.Class != fleet.NoResults && !fault.Endpoint.Vouch(ctx) {
+			if !fault.Endpoint.Vouch(ctx) {
 				f.distrust(fault.Endpoint)
 				return nil, nil
 			}

@@ -40,6 +40,7 @@ type Count struct{ Blocks, Rows int64 }
 type load struct {
 	handler events.Handler
 	heights span.Set
+	entries events.Entries
 	before  span.Set // those of heights that were covered when it began
 	replace bool     // whether there may be rows to remove
 
@@ -76,13 +77,15 @@ func (w Writer) Add(ctx context.Context, pieces []Piece) (count Count, err error
 func (w Writer) gather(pieces []Piece) (loads []*load) {
 	for _, h := range w.Handlers {
 		var ranges []span.Range
+		entries := events.Entries{}
 		for _, p := range pieces {
 			if p.Handler == h {
 				ranges = append(ranges, p.Heights...)
+				entries.Add(p.Rows)
 			}
 		}
 		if len(ranges) > 0 {
-			loads = append(loads, &load{handler: h, heights: span.NewSet(ranges...)})
+			loads = append(loads, &load{handler: h, heights: span.NewSet(ranges...), entries: entries})
 		}
 	}
 	return loads
@@ -111,8 +114,8 @@ func survey(ctx context.Context, tx pgx.Tx, loads []*load) error {
 	ranges := make([][]span.Range, len(loads))
 	for i, l := range loads {
 		table := l.handler.Table()
-		for _, dict := range table.Dicts {
-			dict.QueueCheck(batch)
+		for place, dict := range table.Dicts {
+			dict.QueueCheck(batch, l.entries[place])
 		}
 		store.QueueRanges(batch, l.handler.Name(), l.heights, &ranges[i])
 		froms, tos := l.heights.Bounds()

@@ -91,11 +91,13 @@ func TestIDsThatTheDatabaseLostAreNotUsed(t *testing.T) {
 	db := eventstest.Open(t, h)
 	eventstest.Store(t, db, h, block(1, "1"))
 	eventstest.Exec(t, db, "TRUNCATE providers, relay_payments, indexer_ranges")
-	writer, pieces := commit.Writer{DB: db, Handlers: []events.Handler{h}}, []commit.Piece{eventstest.Piece(h, block(2, "1"))}
+	// A new name gets a higher id that does stand, beside the lost one.
+	newcomer := eventstest.Block(3, relaypayment.Name, []string{"provider", "q", "chainID", "X", "CU", "1", "relayNumber", "1"})
+	writer, pieces := commit.Writer{DB: db, Handlers: []events.Handler{h}}, []commit.Piece{eventstest.Piece(h, block(2, "1"), newcomer)}
 	if _, err := writer.Add(t.Context(), pieces); !store.IsContention(err) {
 		t.Fatalf("got %v, want an error that is retried", err)
 	}
 	_, err := writer.Add(t.Context(), pieces)
 	eventstest.Must(t, err)
-	eventstest.Expect(t, db, "SELECT addr FROM relay_payments JOIN providers ON id = provider_id", "p")
+	eventstest.Expect(t, db, "SELECT addr FROM relay_payments JOIN providers ON id = provider_id ORDER BY 1", "p", "q")
 }

@@ -38,13 +38,14 @@ func remove(ctx context.Context, tx pgx.Tx, l *load, place int) (removed string,
 type Spool struct {
 	handler         events.Handler
 	heights         span.Set
+	entries         events.Entries
 	rows, anomalies *os.File
 }
 
 // NewSpool returns an empty spool. Its files have no name, so they go when it is closed or
 // the process dies.
 func NewSpool(handler events.Handler) (*Spool, error) {
-	s := &Spool{handler: handler}
+	s := &Spool{handler: handler, entries: events.Entries{}}
 	for _, file := range []**os.File{&s.rows, &s.anomalies} {
 		var err error
 		if *file, err = os.CreateTemp("", "basalt-spool-"); err == nil {
@@ -66,6 +67,7 @@ func (s *Spool) Add(heights span.Set, rows *events.Rows) error {
 		return fmt.Errorf("keep the fetched rows; set TMPDIR to a folder with room, or take a smaller range: %w", err)
 	}
 	s.heights = s.heights.Union(heights)
+	s.entries.Add(rows)
 	return nil
 }
 
@@ -84,7 +86,7 @@ func (w Writer) Replace(ctx context.Context, spools []*Spool) (count Count, err 
 	for _, s := range spools {
 		if len(s.heights) > 0 {
 			loads = append(loads, &load{
-				handler: s.handler, heights: s.heights, hasAnomalies: true,
+				handler: s.handler, heights: s.heights, entries: s.entries, hasAnomalies: true,
 				rows: io.NewSectionReader(s.rows, 0, whole), anomalies: io.NewSectionReader(s.anomalies, 0, whole),
 			})
 		}

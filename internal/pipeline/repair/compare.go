@@ -23,12 +23,13 @@ type difference struct {
 func compare(ctx context.Context, db *store.DB, table events.Table, heights span.Set, parts []*events.Rows) (found difference, err error) {
 	onChain := events.Table{Name: "basalt_on_chain", Columns: table.Columns}
 	values := table.ColumnList("event_idx")
+	// Names with capitals cannot clash with a declared column.
 	differing := func(columns string) string {
 		return fmt.Sprintf(`SELECT block_height, side FROM (
-			SELECT block_height, sum(side) AS side FROM (
-				SELECT %[1]s, 1 AS side FROM %[2]s UNION ALL SELECT %[1]s, -1 FROM %[3]s
-			) both_sides GROUP BY %[4]s, place) counted WHERE side <> 0`,
-			values+", "+columns+" AS place", onChain.Ident()+" WHERE block_height <@ (SELECT range_agg(int8range(f, t, '[]')) FROM unnest($1::bigint[], $2::bigint[]) r (f, t))",
+			SELECT block_height, sum("Side") AS side FROM (
+				SELECT %[1]s, 1 AS "Side" FROM %[2]s UNION ALL SELECT %[1]s, -1 FROM %[3]s
+			) both_sides GROUP BY %[4]s, "Place") counted WHERE side <> 0`,
+			values+", "+columns+` AS "Place"`, onChain.Ident()+" WHERE block_height <@ (SELECT range_agg(int8range(f, t, '[]')) FROM unnest($1::bigint[], $2::bigint[]) r (f, t))",
 			store.InHeights(table.Ident()), values)
 	}
 	tuples := make([]events.Tuples, len(parts))

@@ -30,6 +30,8 @@ type Report struct {
 	Handlers []Findings `json:"handlers"`
 	// Unchecked is the covered heights that could not be fetched.
 	Unchecked bisect.Missed `json:"unchecked,omitzero"`
+	// Unsampled is the covered heights that a sample was not drawn from, since no node holds them.
+	Unsampled span.Set `json:"unsampled,omitempty"`
 }
 
 // Findings are one handler's.
@@ -60,6 +62,7 @@ func (r Runner) Verify(ctx context.Context, check Check) (report Report, err err
 		covered := standings[h.Name()].Covered.Within(check.Within)
 		wanted[i] = covered.Intersect(bisect.New(r.Client).Held(h.Filter()))
 		if check.Sample > 0 && len(wanted[i]) > 0 {
+			report.Unsampled = report.Unsampled.Union(covered.Subtract(wanted[i]))
 			wanted[i] = sample(wanted[i], check.Sample)
 		} else {
 			unheld = unheld.Union(covered.Subtract(wanted[i]))
