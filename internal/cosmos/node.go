@@ -65,6 +65,7 @@ type node struct {
 
 	statedCap int // calls in a request, from an error that names the limit
 	shrunkCap int // the same, from requests that were cut off
+	cutSize   int // of a request that was cut off, until one as large succeeds
 	successes int
 
 	metasFailures int       // calls of blockchain in a row
@@ -141,6 +142,9 @@ func (n *node) learnBatchSize(size int, err error) (again bool) {
 	defer n.mu.Unlock()
 	switch {
 	case err == nil:
+		if size >= n.cutSize {
+			n.cutSize = 0
+		}
 		if n.successes++; n.shrunkCap > 0 && size == n.shrunkCap && n.successes >= regrowAfter {
 			n.shrunkCap, n.successes = size+max(1, size/2), 0
 		}
@@ -152,8 +156,13 @@ func (n *node) learnBatchSize(size int, err error) (again bool) {
 		}
 		return true
 	case class == fleet.Cut || class == fleet.Timeout || class == fleet.TooLarge:
-		// A node builds a batch's whole reply within one write timeout.
-		n.shrunkCap, n.successes = size/2, 0
+		// A node builds a batch's whole reply within one write timeout. One cut may be chance,
+		// and smaller batches mean more requests for a flaky node to spoil.
+		if class == fleet.Cut && n.cutSize == 0 {
+			n.cutSize = size
+			break
+		}
+		n.shrunkCap, n.successes, n.cutSize = size/2, 0, 0
 	}
 	return false
 }

@@ -24,7 +24,7 @@ type health struct {
 	since    time.Time     // when the state began
 	until    time.Time     // when its rest ends
 	rest     time.Duration // the length of the last rest
-	served   bool          // whether it has served anything since that rest began
+	served   bool          // whether it has answered any request for work since that rest began
 	strikes  int           // suspect faults since the last success
 	proven   int           // of those, faults on items that another endpoint then served
 	checking bool          // in doubt: it takes no work until a probe has decided
@@ -83,7 +83,6 @@ func (f *Fleet) settle(e *Endpoint, fault *Fault, served bool) {
 	defer f.mu.Unlock()
 	if served {
 		e.health.strikes, e.health.proven, e.slowFor = 0, 0, time.Time{}
-		e.health.served = e.health.state == Healthy
 		e.meter.at(time.Now()).served++
 	} else if fault != nil {
 		e.strike(fault)

@@ -88,6 +88,7 @@ func (e *Endpoint) begin(quiet bool) func(size int64, ok bool) {
 		if !ok {
 			return
 		}
+		e.health.served = e.health.state == Healthy
 		m.samples[m.sampled%latencySamples] = sample{now.Unix(), now.Sub(began)}
 		m.sampled++
 		if f.opts.KneeBackoff {
