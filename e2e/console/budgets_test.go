@@ -76,7 +76,7 @@ func fullSpeed(b *testing.B, args ...string) (_ *site, _ *watcher, stop func()) 
 	}
 	cmd, far := startOnPTY(b, s.Basalt, args...)
 	w := watch(far)
-	harness.Eventually(b, "the first rows", func() bool { return s.db.Covered(payments) > 0 })
+	harness.Eventually(b, "the backfill to be under way", func() bool { return s.db.Covered(payments) > 1000 })
 	return s, w, func() {
 		if err := cmd.Process.Signal(syscall.SIGTERM); err != nil {
 			b.Fatal(err)
@@ -93,15 +93,20 @@ func BenchmarkThroughput(b *testing.B) {
 	var rates [2][]float64
 	for round := range 2 * rounds {
 		headless := (round + round/2) % 2 // either goes first in turn
-		b.Run(fmt.Sprint("headless=", headless), func(b *testing.B) {
+		measured := b.Run(fmt.Sprint("headless=", headless), func(b *testing.B) {
 			s, _, stop := fullSpeed(b, "-headless="+strconv.Itoa(headless))
 			before, start := s.db.Covered(payments), time.Now()
 			time.Sleep(length)
 			rate := float64(s.db.Covered(payments)-before) / time.Since(start).Seconds()
-			stop()
+			if stop(); rate == 0 {
+				b.Fatal("nothing was stored: the machine is too busy to measure on")
+			}
 			rates[headless] = append(rates[headless], rate)
 			b.ReportMetric(rate, "blocks/s")
 		})
+		if !measured {
+			return
+		}
 	}
 	with, without := median(rates[0]), median(rates[1])
 	fmt.Printf("throughput, median of %d: %.0f blocks/s with the console, %.0f headless (from %.0f to %.0f): it costs %.1f %% (budget 3 %%)\n",
