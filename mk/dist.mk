@@ -26,7 +26,7 @@ test-pg18: $(PG18) ## Run every test on PostgreSQL 18 (needs micromamba)
 
 fuzz: ## Run each fuzz test for FUZZTIME
 	git grep -oE '^func Fuzz\w+' -- '*_test.go' ':!e2e' | while IFS=': ' read -r file _ name; do \
-		go test "./$$(dirname $$file)" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) </dev/null; \
+		go test "./$$(dirname $$file)" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 0s </dev/null; \
 	done
 
 $(TOOLS)/deploy:

@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -18,6 +16,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/internal/capacity"
 	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/guard"
 	"github.com/basalt-indexer/basalt/internal/logs"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/ui"
@@ -85,7 +84,7 @@ func (s session) run(ctx context.Context) error {
 	}
 
 	done := make(chan error, 1)
-	go func() { done <- s.recoverWork(ctx, drain) }()
+	go func() { done <- guard.Run(func() error { return s.work(ctx, drain) }) }()
 	progress := time.NewTicker(progressEvery)
 	defer progress.Stop()
 	for stops := 0; ; {
@@ -137,16 +136,6 @@ func offer(signals chan<- os.Signal, sig os.Signal) {
 	case signals <- sig:
 	default:
 	}
-}
-
-// recoverWork turns a panic into an error, so that the session ends in order.
-func (s session) recoverWork(ctx context.Context, drain <-chan struct{}) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return s.work(ctx, drain)
 }
 
 func (s session) logProgress(ctx context.Context) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
@@ -34,6 +35,8 @@ type Client struct {
 	fleet    *fleet.Fleet
 	nodes    []*node
 	oversize chan struct{}
+	// rightOfWay is closed once the latest fetch that went Ahead has passed.
+	rightOfWay atomic.Pointer[<-chan struct{}]
 
 	mu      sync.Mutex
 	chainID string
@@ -108,7 +111,7 @@ func (c *Client) announce() {
 }
 
 func (c *Client) newFetch(n *node, heights span.Range, filter *Filter) *fetch {
-	return &fetch{node: n, chainID: c.ChainID(), filter: filter, batch: newBatch(heights, n.Endpoint, c.oversize)}
+	return &fetch{client: c, node: n, chainID: c.ChainID(), filter: filter, batch: newBatch(heights, n.Endpoint, c.oversize)}
 }
 
 // Fetch returns every block of heights from one node that holds them all, failing over as

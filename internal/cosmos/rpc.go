@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"runtime"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
@@ -23,6 +21,7 @@ const (
 
 // fetch is one attempt at one node.
 type fetch struct {
+	client  *Client
 	node    *node
 	chainID string // "" while any will do
 	filter  *Filter
@@ -33,7 +32,7 @@ type fetch struct {
 func (f *fetch) send(ctx context.Context, req fleet.Request, read func(*decoder)) error {
 	req.Explain = func(status int, body []byte) *fleet.Fault { return ofBlocks(Explain(status, body)) }
 	return f.node.Send(ctx, req, func(reply *fleet.Reply) error {
-		body, began := &timedReader{source: reply.Body}, time.Now()
+		body, began := f.client.newReader(ctx, reply.Body), time.Now()
 		defer func() { f.batch.Decoding += time.Since(began) - body.waited }()
 		d := decoder{
 			Scanner: jsonscan.New(body), filter: f.filter, batch: f.batch,
@@ -51,20 +50,6 @@ func (f *fetch) send(ctx context.Context, req fleet.Request, read func(*decoder)
 		}
 		return d.Err()
 	})
-}
-
-type timedReader struct {
-	source io.Reader
-	waited time.Duration
-}
-
-func (r *timedReader) Read(p []byte) (int, error) {
-	began := time.Now()
-	// A fast node never lets a fetcher block, and the tip and the keyboard would wait behind it.
-	runtime.Gosched()
-	n, err := r.source.Read(p)
-	r.waited += time.Since(began)
-	return n, err
 }
 
 // call runs a method once for each range, in as few requests as the node takes, and runs read

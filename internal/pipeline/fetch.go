@@ -16,7 +16,9 @@ import (
 
 const (
 	contestDelay = 300 * time.Millisecond
-	maxReason    = 500
+	// rightOfWay is the longest that the backfill stands still for a new block.
+	rightOfWay = 80 * time.Millisecond
+	maxReason  = 500
 )
 
 // fetch works one job: every height of it ends up with the writers, as a dead letter, or back
@@ -29,7 +31,9 @@ func (p *Pipeline) fetch(ctx, writing context.Context, j job) {
 	}()
 	mine, lease := span.Set{j.heights}, &lease{}
 	if j.atTip {
-		ctx = fleet.Urgent(ctx)
+		var passed func()
+		ctx, passed = p.Client.Ahead(ctx, j.announced.Add(rightOfWay))
+		defer passed()
 	} else {
 		mine, lease = p.claim(ctx, &j)
 	}
@@ -55,7 +59,7 @@ func (p *Pipeline) fetch(ctx, writing context.Context, j job) {
 				p.bury(writing, failureOf(outcome.Heights.From, outcome.Faults), j.needs)
 			default:
 				p.account(time.Since(began), 0)
-				p.plan.postpone(span.Set{outcome.Heights}, p.plan.retryDelay(j))
+				p.plan.postpone(span.Set{outcome.Heights}, j.retryDelay())
 			}
 			began = time.Now()
 		}

@@ -24,11 +24,12 @@ const (
 
 // job is heights to fetch once, for every handler that needs some of them.
 type job struct {
-	heights span.Range
-	needs   []span.Set // for each handler
-	atTip   bool
-	again   bool // they are dead letters, tried again
-	steal   bool // another process has claimed them for too long
+	heights   span.Range
+	needs     []span.Set // for each handler
+	atTip     bool
+	announced time.Time // when the tip last rose
+	again     bool      // they are dead letters, tried again
+	steal     bool      // another process has claimed them for too long
 }
 
 // planner decides what is fetched next. A height that it hands out is busy until it comes back
@@ -171,6 +172,7 @@ func (p *planner) take(j *job, heights span.Range) {
 		j.needs[i], p.todo[i] = todo.Within(heights), todo.Remove(heights)
 		j.again = j.again || p.standing[i].Queued.Covers(heights)
 	}
+	j.announced = p.horizon.tipSeenAt
 	j.steal = p.contested.Overlaps(heights) && time.Since(p.contestedSince) > stealAfter
 	p.any, p.busy = p.any.Remove(heights), p.busy.Add(heights)
 }

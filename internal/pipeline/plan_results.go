@@ -103,11 +103,9 @@ func (p *planner) contest(heights span.Set) {
 
 // retryDelay returns how long heights that could not be served should rest. Results lag a new
 // block by moments, so at the tip the delay starts short and grows with the block's age.
-func (p *planner) retryDelay(j job) time.Duration {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+func (j job) retryDelay() time.Duration {
 	if j.atTip {
-		return min(max(time.Since(p.horizon.tipSeenAt)/2, 10*time.Millisecond), time.Second)
+		return min(max(time.Since(j.announced)/2, 10*time.Millisecond), time.Second)
 	}
 	return 250 * time.Millisecond
 }
