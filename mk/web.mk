@@ -9,4 +9,5 @@ deploy/graphql/node_modules/.package-lock.json: deploy/graphql/package-lock.json
 	@command -v npm >/dev/null || { echo "GraphQL needs Node.js 20 or later, with npm." >&2; exit 1; }
 	cd deploy/graphql && npm ci
 
-test: graphql-install
+# Without npm the GraphQL tests skip.
+test: $(if $(shell command -v npm),graphql-install)

@@ -2,10 +2,13 @@ package ui
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/term"
 )
 
 // output is a terminal whose writes can be walked away from. Bubble Tea holds a
@@ -48,6 +51,21 @@ func (o *output) Write(p []byte) (int, error) {
 		return len(p), nil
 	case <-o.gone:
 		return 0, ErrTerminalLost
+	}
+}
+
+// watch returns when ctx ends or the terminal is lost. It asks after the terminal, since
+// Bubble Tea swallows the end of input, and a picture that stands still is never written.
+func (o *output) watch(ctx context.Context) {
+	for ctx.Err() == nil && !o.lost() {
+		select {
+		case <-ctx.Done():
+		case <-o.gone:
+		case <-time.After(time.Second):
+			if _, _, err := term.GetSize(int(o.Fd())); err != nil {
+				o.abandon()
+			}
+		}
 	}
 }
 

@@ -68,10 +68,7 @@ func (c *Console) Run(ctx context.Context) error {
 	program := tea.NewProgram(newModel(ctx, c.opts, painter, c.out),
 		tea.WithInput(c.in), tea.WithOutput(c.out), tea.WithAltScreen(), tea.WithoutSignalHandler(), tea.WithFPS(frameRate))
 	go func() {
-		select {
-		case <-ctx.Done():
-		case <-c.out.gone:
-		}
+		c.out.watch(ctx)
 		timer := time.AfterFunc(farewell, c.out.abandon)
 		defer timer.Stop()
 		program.Quit()

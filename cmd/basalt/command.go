@@ -30,6 +30,10 @@ func register(cmd command) { commands[cmd.name] = cmd }
 
 // findCommand returns the command that args name, and the arguments left for it.
 func findCommand(args []string) (command, []string, error) {
+	if shared := sharedFlags(args); shared > 0 && shared < len(args) && !strings.HasPrefix(args[shared], "-") {
+		cmd, rest, err := findCommand(args[shared:])
+		return cmd, slices.Concat(args[:shared], rest), err
+	}
 	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
 		return commands[""], args, nil
 	}
@@ -50,6 +54,22 @@ func findCommand(args []string) (command, []string, error) {
 		return command{}, nil, flag.ErrHelp
 	}
 	return command{}, nil, usagef("%q needs one of its commands:\n%s", args[0], group)
+}
+
+// sharedFlags returns how many leading arguments are -config and -data-dir, which every command
+// takes, and which may therefore come before its name.
+func sharedFlags(args []string) (n int) {
+	for n < len(args) {
+		switch flag, _, joined := strings.Cut(args[n], "="); {
+		case !slices.Contains([]string{"-config", "--config", "-data-dir", "--data-dir"}, flag):
+			return n
+		case joined:
+			n++
+		default:
+			n += 2
+		}
+	}
+	return n
 }
 
 func listCommands(prefix string) string {

@@ -37,6 +37,7 @@ type Monitor struct {
 	process monitor.Process
 	dead    *DeadList
 	data    *cache[monitor.Data]
+	started chan struct{}
 	costly  atomic.Pointer[blocksReading]
 
 	mu       sync.Mutex
@@ -59,6 +60,7 @@ func New(opts Options) *Monitor {
 		dead:     NewDeadList(),
 		commands: map[monitor.Op]CommandFunc{},
 		state:    monitor.Starting,
+		started:  make(chan struct{}, 1),
 	}
 	m.data = newCache(dataFresh, m.readData)
 	m.Handle(monitor.RetryDead, m.dead.Do)
@@ -75,20 +77,26 @@ func (m *Monitor) SetState(state monitor.State, reason string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.state, m.reason = state, reason
+	if state == "" { // the sources are all plugged in, so their figures need not wait for a tick
+		select {
+		case m.started <- struct{}{}:
+		default:
+		}
+	}
 }
 
 // Run samples and polls the sources until ctx ends.
 func (m *Monitor) Run(ctx context.Context) {
 	var wg sync.WaitGroup
-	wg.Go(func() { m.every(ctx, sampleEvery, func() { m.sample(time.Now()) }) })
-	wg.Go(func() { m.every(ctx, pollEvery, func() { m.poll(ctx) }) })
+	wg.Go(func() { m.every(ctx, sampleEvery, nil, func() { m.sample(time.Now()) }) })
+	wg.Go(func() { m.every(ctx, pollEvery, m.started, func() { m.poll(ctx) }) })
 	wg.Wait()
 	m.data.close()
 	m.dead.Close()
 }
 
-// every calls do at once and then at each tick. A fault in watching must not stop the work that is watched.
-func (m *Monitor) every(ctx context.Context, period time.Duration, do func()) {
+// every calls do at once, and then at each tick or early signal. A fault in watching must not stop the work that is watched.
+func (m *Monitor) every(ctx context.Context, period time.Duration, early <-chan struct{}, do func()) {
 	tick := time.NewTicker(period)
 	defer tick.Stop()
 	for ctx.Err() == nil {
@@ -98,6 +106,7 @@ func (m *Monitor) every(ctx context.Context, period time.Duration, do func()) {
 		select {
 		case <-ctx.Done():
 		case <-tick.C:
+		case <-early:
 		}
 	}
 }
