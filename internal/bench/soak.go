@@ -27,7 +27,8 @@ func soak(ctx context.Context, l *lab, blocks int64) error {
 	defer cancel()
 	chain := sim.NewChain(sim.ChainOptions{Seed: 1, Shape: sim.Dense, Tip: blocks, Pace: time.Second, TipTime: time.Now()})
 	go chain.Grow(ctx)
-	throttled := sim.NodeOptions{Slots: 2, CallCost: 10 * time.Millisecond}
+	// Slow enough that the backfill lasts, and that every row can be compared afterwards.
+	throttled := sim.NodeOptions{Slots: 2, CallCost: 20 * time.Millisecond}
 	sound, flaky := sim.Serve(chain, throttled), sim.Serve(chain, throttled)
 	defer sound.Close()
 	defer flaky.Close()
