@@ -3,6 +3,7 @@ package walletsim
 import (
 	"encoding/base64"
 	"encoding/binary"
+	"fmt"
 	"slices"
 )
 
@@ -124,15 +125,17 @@ func (t *tx) errorText() string {
 	return "null"
 }
 
-// getTransaction loads the token accounts from a lookup table.
+// getTransaction alternates version 0, which loads the token accounts from a lookup table, and
+// version 1, which has no tables.
 func (w *World) getTransaction(c *call) {
 	t := w.byHash(param[string](c, 0))
 	if t == nil {
 		c.WriteString("null")
 		return
 	}
-	if param[struct{ MaxSupportedTransactionVersion *int }](c, 1).MaxSupportedTransactionVersion == nil {
-		c.fail(-32015, "Transaction version (0) is not supported by the requesting client")
+	version := t.n % 2
+	if known := param[struct{ MaxSupportedTransactionVersion *int }](c, 1).MaxSupportedTransactionVersion; known == nil || *known < version {
+		c.fail(-32015, fmt.Sprintf("Transaction version (%d) is not supported by the requesting client", version))
 		return
 	}
 	accounts := w.accounts(t)
@@ -145,7 +148,7 @@ func (w *World) getTransaction(c *call) {
 	}
 	keys := func(loaded bool) func(int, account) {
 		return func(_ int, a account) {
-			if loaded == (a.token != native) {
+			if loaded == (a.token != native && version == 0) {
 				c.item("%q", a.key)
 			}
 		}
@@ -164,7 +167,7 @@ func (w *World) getTransaction(c *call) {
 			}
 		}
 	}
-	c.printf(`{"slot":%d,"blockTime":%d,"version":0,"transaction":{"signatures":[%q],"message":{`, t.block, t.time.Unix(), t.hash)
+	c.printf(`{"slot":%d,"blockTime":%d,"version":%d,"transaction":{"signatures":[%q],"message":{`, t.block, t.time.Unix(), version, t.hash)
 	list("accountKeys", keys(false))
 	c.printf(`}},"meta":{"err":%s,"fee":%d,"loadedAddresses":{"readonly":[]`, t.errorText(), t.fee())
 	list("writable", keys(true))

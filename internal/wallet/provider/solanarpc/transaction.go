@@ -9,6 +9,9 @@ import (
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
 )
 
+// maxVersion is the newest format of transaction. A node refuses any that is newer than this says.
+const maxVersion = 1
+
 type transaction struct {
 	Slot wire.Scalar `json:"slot"`
 	Time wire.Scalar `json:"blockTime"`
@@ -43,7 +46,7 @@ type tokenBalance struct {
 
 func (n *Node) transaction(ctx context.Context, s signature) (*transaction, error) {
 	t, err := wire.Call[transaction](ctx, n.client, "getTransaction", s.Signature,
-		config{Commitment: finalized, Encoding: "json", MaxVersion: new(0)})
+		config{Commitment: finalized, Encoding: "json", MaxVersion: new(maxVersion)})
 	return &t, err
 }
 
