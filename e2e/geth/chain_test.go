@@ -61,7 +61,7 @@ func (c *chain) must(err error) {
 	}
 }
 
-func startChain(t *testing.T) *chain {
+func startChain(t *testing.T, forks ...func(*params.ChainConfig)) *chain {
 	c := &chain{t: t, bank: newAccount("bank")}
 	plenty := common.BigToHash(units(1_000_000, 18))
 	token := func(symbol string, decimals int) types.Account {
@@ -70,6 +70,9 @@ func startChain(t *testing.T) *chain {
 		}}
 	}
 	genesis := core.DeveloperGenesisBlock(30_000_000, &c.bank.address)
+	for _, fork := range forks {
+		fork(genesis.Config)
+	}
 	genesis.Alloc[alpha], genesis.Alloc[bravo] = token("ALPHA", 18), token("BRAVO", 6)
 	genesis.Alloc[pool] = types.Account{Code: poolCode(), Balance: new(big.Int)}
 

@@ -65,7 +65,7 @@ func tokenCode(symbol string, decimals int, pool common.Address) code {
 
 const swapFunction = "swap(address,uint256,address,uint256)"
 
-// poolCode swaps any amount of one token for any amount of another.
+// poolCode swaps any amount of one token for any amount of another, and refunds coin.
 func poolCode() code {
 	transferFrom := func(token, from, to, amount code) code {
 		call := slices.Concat(push(selector("transferFrom(address,address,uint256)")), ops(vm.PUSH0, vm.MSTORE))
@@ -77,6 +77,7 @@ func poolCode() code {
 	trader, pool := ops(vm.CALLER), ops(vm.ADDRESS)
 	return slices.Concat(
 		function(swapFunction, transferFrom(arg(0), trader, pool, arg(1)), transferFrom(arg(2), pool, trader, arg(3)), push(1)),
+		function("refund(uint256)", ops(vm.PUSH0, vm.PUSH0, vm.PUSH0, vm.PUSH0), arg(0), trader, ops(vm.GAS, vm.CALL)),
 		revert,
 	)
 }

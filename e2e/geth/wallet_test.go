@@ -18,6 +18,7 @@ import (
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/core/types"
+	"github.com/ethereum/go-ethereum/params"
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/store/pgtest"
@@ -126,6 +127,15 @@ func (s story) check(t *testing.T, db *harness.DB) {
 	}
 }
 
+// settings take the URLs of the node and of the prices.
+const settings = `wallets:
+  providers: [{type: evm-rpc, url: %q, chains: [1337]}]
+  prices: [{type: defillama, url: %q}]
+  chains: {1337: {prices_as: ethereum}}
+  price_resolution: 1s
+  takeover_after: 3s
+  timeout: 1m`
+
 func TestAWalletOnARealNode(t *testing.T) {
 	c, alice, bob := startChain(t), newAccount("alice"), newAccount("bob")
 	swap := func(sold int64) *types.Receipt { return c.swap(alice, alpha, units(sold, 18), bravo, units(3*sold, 6)) }
@@ -146,13 +156,7 @@ func TestAWalletOnARealNode(t *testing.T) {
 
 	b, gate, db := harness.New(t), newGate(c), harness.Connect(t, pgtest.URL(t))
 	b.UseDatabase(db.URL)
-	b.Configure(fmt.Sprintf(`wallets:
-  providers: [{type: evm-rpc, url: %q, chains: [1337]}]
-  prices: [{type: defillama, url: %q}]
-  chains: {1337: {prices_as: ethereum}}
-  price_resolution: 1s
-  takeover_after: 3s
-  timeout: 1m`, gate.url, prices))
+	b.Configure(fmt.Sprintf(settings, gate.url, prices))
 	address := alice.address.Hex()
 	b.MustRun("wallet", "add", "-chain", "1337", address)
 	process := b.Start()
@@ -200,4 +204,20 @@ func TestAWalletOnARealNode(t *testing.T) {
 	process.Stop()
 	b.MustRun("wallet", "rebuild")
 	want.check(t, db)
+}
+
+func TestCoinTransfersThatTheChainLogsCountOnce(t *testing.T) {
+	c, alice := startChain(t, func(config *params.ChainConfig) { config.AmsterdamTime = new(uint64) }), newAccount("alice")
+	funded := c.send(c.bank, alice.address, units(10, 18), nil)
+	refunded := c.send(alice, pool, units(3, 18), calldata("refund(uint256)", units(1, 18)))
+	if len(funded.Logs) != 1 || len(refunded.Logs) != 2 {
+		t.Fatalf("the node logged %d and %d transfers", len(funded.Logs), len(refunded.Logs))
+	}
+	b, db := harness.New(t), harness.Connect(t, pgtest.URL(t))
+	b.UseDatabase(db.URL)
+	b.Configure(fmt.Sprintf(settings, c.url, servePrices(t, 0)))
+	b.MustRun("wallet", "add", "-chain", "1337", alice.address.Hex())
+	b.Start().Until("the sync", func() bool { return harness.Value[string](db, `SELECT state FROM signals.wallets`) == "synced" })
+	story{}.move(funded, "native", units(10, 18), 20_000).signal(funded, "BUY", 1).
+		move(refunded, "native", units(-2, 18), 4000).fee(refunded).signal(refunded, "SELL", 1).check(t, db)
 }

@@ -16,7 +16,17 @@ type Network struct {
 	// L1Fee is set on rollups that charge a data fee on top of gas.
 	L1Fee bool
 
-	aliases []string
+	// coinContract is where the native coin poses as a token, if anywhere.
+	coinContract string
+	aliases      []string
+}
+
+// SystemAddress emits a Transfer event for every movement of the native coin, on chains with EIP-7708.
+const SystemAddress = "0xfffffffffffffffffffffffffffffffffffffffe"
+
+// Echoes reports whether a token's Transfer events only repeat movements of the native coin.
+func (n Network) Echoes(token string) bool {
+	return token == SystemAddress || token == n.coinContract && token != ""
 }
 
 // Coin returns the native coin as an asset.
@@ -44,6 +54,7 @@ var networks = []Network{
 	{
 		Chain: "evm:137", Name: "polygon", aliases: []string{"matic", "polygon-pos"},
 		Symbol: "POL", Decimals: 18, Wrapped: "0x0d500b1d8e8ef31e21c99d1db9a6444d3adf1270",
+		coinContract: "0x0000000000000000000000000000000000001010",
 	},
 	{
 		Chain: "evm:8453", Name: "base",

@@ -30,7 +30,7 @@ type Tx struct {
 // parts of it, and [wrapping.missing] supplies the rest.
 type wrapping struct {
 	coin     big.Int // native coin between the wallet and the wrapper
-	transfer big.Int // Transfer events from or to the zero address
+	transfer big.Int // the wrapped token, from or to the zero address or the wrapper
 	event    big.Int // Deposit or Withdrawal events
 }
 
@@ -41,7 +41,7 @@ func (t *Tx) Change(asset Asset, amount *big.Int) { t.changes = add(t.changes, a
 func (t *Tx) Transfer(asset Asset, from, to string, amount *big.Int) {
 	side, other, signed := &t.wrap, from, amount
 	switch {
-	case from == to:
+	case from == to, t.Network.Echoes(asset.Token):
 		return
 	case from == t.Wallet:
 		side, other, signed = &t.unwrap, to, new(big.Int).Neg(amount)
@@ -52,7 +52,7 @@ func (t *Tx) Transfer(asset Asset, from, to string, amount *big.Int) {
 
 	switch wrapper := t.Network.Wrapped; {
 	case wrapper == "":
-	case asset.Token == wrapper && other == ZeroAddress:
+	case asset.Token == wrapper && (other == ZeroAddress || other == wrapper):
 		side.transfer.Add(&side.transfer, amount)
 	case asset.Token == Native && to == wrapper:
 		t.wrap.coin.Add(&t.wrap.coin, amount)

@@ -83,8 +83,8 @@ func amounts(tx *wallet.Tx) map[string]string {
 func TestWrappingNetsToNothingWhicheverPartsASourceShows(t *testing.T) {
 	n, five := wallet.Ethereum.Network(), big.NewInt(5)
 	weth := wallet.Asset{Token: n.Wrapped}
-	for shown := range 8 {
-		coin, transfer, event := shown&1 != 0, shown&2 != 0, shown&4 != 0
+	for shown := range 16 {
+		coin, transfer, event, minter := shown&1 != 0, shown&2 != 0, shown&4 != 0, []string{wallet.ZeroAddress, n.Wrapped}[shown/8]
 		if !coin && !event {
 			continue // a bare mint or burn is a real movement
 		}
@@ -94,8 +94,8 @@ func TestWrappingNetsToNothingWhicheverPartsASourceShows(t *testing.T) {
 			unwrap.Transfer(n.Coin(), n.Wrapped, me, five)
 		}
 		if transfer {
-			wrap.Transfer(weth, wallet.ZeroAddress, me, five)
-			unwrap.Transfer(weth, me, wallet.ZeroAddress, five)
+			wrap.Transfer(weth, minter, me, five)
+			unwrap.Transfer(weth, me, minter, five)
 		}
 		if event {
 			wrap.Deposit(five)
@@ -115,6 +115,19 @@ func TestWrappingForAnotherIsAnOutflow(t *testing.T) {
 	tx.Transfer(n.Coin(), me, n.Wrapped, big.NewInt(5))
 	if got := amounts(tx); got["move native"] != "-5" {
 		t.Errorf("actions are %v", got)
+	}
+}
+
+func TestTheCoinPosingAsATokenCountsOnce(t *testing.T) {
+	const pol = "0x0000000000000000000000000000000000001010"
+	for chain, echo := range map[wallet.Chain]string{"evm:137": pol, wallet.Ethereum: wallet.SystemAddress} {
+		n := chain.Network()
+		tx := &wallet.Tx{Network: &n, Wallet: me}
+		tx.Transfer(n.Coin(), them, me, big.NewInt(5))
+		tx.Transfer(wallet.Asset{Token: echo}, them, me, big.NewInt(5))
+		if got := amounts(tx); !maps.Equal(got, map[string]string{"move native": "5"}) {
+			t.Errorf("on %s the actions are %v", chain, got)
+		}
 	}
 }
 

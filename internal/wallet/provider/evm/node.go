@@ -96,8 +96,8 @@ func (n *Node) Fee(ctx context.Context, hash string) (*big.Int, error) {
 	return fee, c.Err()
 }
 
-// Read returns what a transaction did to a wallet, except for native coin moved
-// by contracts, which leaves no trace in a receipt.
+// Read returns what a transaction did to a wallet. Native coin moved by contracts
+// leaves no trace in a receipt, except on chains with EIP-7708.
 func (n *Node) Read(ctx context.Context, address, hash string) (tx *wallet.Tx, whole bool, err error) {
 	receipt, err := n.api.Receipt(ctx, hash)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math/big"
+	"slices"
 	"strings"
 
 	"github.com/basalt-indexer/basalt/internal/wallet"
@@ -99,7 +100,10 @@ func (n *Node) apply(ctx context.Context, c *wire.Check, tx *wallet.Tx, sent Tra
 	if receipt.Status != "" && c.Int("status", receipt.Status) == 0 {
 		return nil
 	}
-	tx.Transfer(n.network.Coin(), from, to, c.Amount("value", sent.Value))
+	// Where the chain logs the coin's movements, the value is the first of them.
+	if !slices.ContainsFunc(receipt.Logs, func(log Log) bool { return strings.EqualFold(log.Address, wallet.SystemAddress) }) {
+		tx.Transfer(n.network.Coin(), from, to, c.Amount("value", sent.Value))
+	}
 
 	burnt, withdrawn := new(big.Int), false
 	for _, log := range receipt.Logs {

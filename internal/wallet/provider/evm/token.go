@@ -46,6 +46,9 @@ func firstWord(output wire.Scalar) wire.Scalar {
 }
 
 func (n *Node) asset(ctx context.Context, token string) (wallet.Asset, error) {
+	if token == wallet.SystemAddress {
+		return n.network.Coin(), nil
+	}
 	n.mu.Lock()
 	asset, known := n.assets[token]
 	n.mu.Unlock()
