@@ -1,5 +1,4 @@
-// Package etherscan reads EVM history from Etherscan's v2 API, and from
-// explorers that copy it.
+// Package etherscan reads EVM history from Etherscan's v2 API.
 package etherscan
 
 import (

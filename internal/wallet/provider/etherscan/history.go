@@ -15,9 +15,14 @@ import (
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
 )
 
-// pageSize is the most that the free plan gives. Asking for more would make a
-// capped page look like the last.
-const pageSize = 1000
+const (
+	// pageSize is the most that the free plan gives. Asking for more would make a
+	// capped page look like the last.
+	pageSize = 1000
+	// A range of over wideRange blocks is narrowed for silence, maxTimeouts times
+	// in a row, since a request may time out before the service says that it did.
+	wideRange, maxTimeouts = 10_000, 3
+)
 
 // row is a row of any of the three lists.
 type row struct {
@@ -49,12 +54,16 @@ func (r *row) moveCoin(c *wire.Check, tx *wallet.Tx) {
 }
 
 func (e *explorer) History(_ context.Context, b *provider.Batch) ([]provider.Step, error) {
-	var sent []*wallet.Tx
+	type paid struct {
+		*wallet.Tx
+		gasPrice wire.Scalar
+	}
+	var sent []paid
 	outer := e.list(b, "txlist", func(r *row, tx *wallet.Tx) {
 		r.moveCoin(&b.Check, tx)
 		if strings.EqualFold(r.From, b.Wallet) {
 			tx.Fee = b.Product("gas", r.GasUsed, r.GasPrice)
-			sent = append(sent, tx)
+			sent = append(sent, paid{tx, r.GasPrice})
 		}
 	})
 	inner := e.list(b, "txlistinternal", func(r *row, tx *wallet.Tx) { r.moveCoin(&b.Check, tx) })
@@ -67,14 +76,13 @@ func (e *explorer) History(_ context.Context, b *provider.Batch) ([]provider.Ste
 	if !b.Network.L1Fee {
 		return steps, nil
 	}
-	// Only a receipt has the L1 fee. This step never runs ahead of txlist.
+	// This step never runs ahead of txlist.
 	return append(steps, func(ctx context.Context) (int64, error) {
 		if len(sent) > 0 {
-			fee, err := e.Fee(ctx, sent[0].Hash)
-			if err != nil {
+			if err := e.CompleteRollup(ctx, sent[0].Tx, sent[0].gasPrice); err != nil {
 				return 0, err
 			}
-			sent[0].Fee, sent = fee, sent[1:]
+			sent = sent[1:]
 		}
 		if len(sent) > 0 {
 			return sent[0].Block - 1, nil
@@ -91,9 +99,10 @@ type list struct {
 	action string
 	take   func(*row, *wallet.Tx)
 
-	left  span.Range
-	width int64 // blocks in one request, which a timeout halves
-	page  int   // above 1 while a single block fills pages
+	left     span.Range
+	width    int64 // blocks in one request
+	timeouts int
+	page     int // above 1 while a single block fills pages
 }
 
 func (e *explorer) list(b *provider.Batch, action string, take func(*row, *wallet.Tx)) *list {
@@ -109,13 +118,17 @@ func (l *list) next(ctx context.Context) (int64, error) {
 		"address": {l.batch.Wallet}, "sort": {"asc"}, "page": {strconv.Itoa(l.page)}, "offset": {strconv.Itoa(pageSize)},
 		"startblock": {strconv.FormatInt(asked.From, 10)}, "endblock": {strconv.FormatInt(asked.To, 10)},
 	})
-	if fleet.ClassOf(err) == fleet.TooLarge && asked.Len() > 1 {
+	switch class := fleet.ClassOf(err); {
+	case class == fleet.TooLarge && asked.Len() > 1:
 		l.width = asked.Len() / 2
 		return l.left.From - 1, nil
-	}
-	if err != nil {
+	case class == fleet.Timeout && asked.Len() > wideRange && l.timeouts < maxTimeouts:
+		l.width, l.timeouts = asked.Len()/8, l.timeouts+1
+		return l.left.From - 1, nil
+	case err != nil:
 		return 0, err
 	}
+	l.timeouts = 0
 	b, blocks, last := l.batch, make([]int64, len(rows)), int64(0)
 	for i := range rows {
 		blocks[i] = b.Ascending(&last, rows[i].Block)
@@ -130,7 +143,8 @@ func (l *list) next(ctx context.Context) (int64, error) {
 		l.page++
 	}
 	for i := range rows {
-		if r := &rows[i]; asked.Contains(blocks[i]) {
+		// A genesis allocation is listed with a made-up hash.
+		if r := &rows[i]; asked.Contains(blocks[i]) && !strings.HasPrefix(r.Hash, "GENESIS") {
 			l.take(r, b.Tx(b.Hash(r.Hash), blocks[i], b.Index(r.Index), b.Unix("timeStamp", r.Time)))
 		}
 	}

@@ -3,8 +3,8 @@
 package evm
 
 import (
+	"cmp"
 	"context"
-	"math/big"
 	"strconv"
 	"strings"
 	"sync"
@@ -85,15 +85,23 @@ func (n *Node) Count(ctx context.Context, address string, _ int64) (int64, error
 	return wire.Whole("the nonce", nonce, err)
 }
 
-// Fee returns all that a transaction's sender paid for it.
-func (n *Node) Fee(ctx context.Context, hash string) (*big.Int, error) {
-	receipt, err := n.api.Receipt(ctx, hash)
+// CompleteRollup adds what an explorer's lists leave out of a transaction that the wallet sent on
+// a rollup: the L1 fee or, for a deposit from L1, which pays none, the coin that it minted.
+func (n *Node) CompleteRollup(ctx context.Context, tx *wallet.Tx, gasPrice wire.Scalar) error {
+	receipt, err := n.api.Receipt(ctx, tx.Hash)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var c wire.Check
-	fee := receipt.fee(&c, "")
-	return fee, c.Err()
+	if tx.Fee = receipt.fee(&c, gasPrice); tx.Fee.Sign() != 0 {
+		return c.Err()
+	}
+	sent, err := n.api.Transaction(ctx, tx.Hash)
+	if err != nil {
+		return err
+	}
+	tx.Change(n.network.Coin(), c.Amount("mint", cmp.Or(sent.Mint, "0")))
+	return c.Err()
 }
 
 // Read returns what a transaction did to a wallet. Native coin moved by contracts

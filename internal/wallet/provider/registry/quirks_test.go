@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
@@ -100,6 +101,38 @@ func TestEtherscanSplitsARangeThatTimesOut(t *testing.T) {
 	r := smallRig(t)
 	r.Inject(walletsim.Fault{Dialect: "etherscan", Match: "tokentx", Times: 3, Body: `{"status":"0","message":"Query Timeout occured. Please select a smaller result dataset","result":null}`})
 	r.check(r.pages(r.open("etherscan"), r.query(0)))
+}
+
+func TestEtherscanSplitsARangeThatItIsSilentAbout(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, walletsim.Config{Chain: "evm:1"})
+	r.Inject(walletsim.Fault{Dialect: "etherscan", Match: fmt.Sprintf("tokentx&address=%s&apikey=%s&chainid=1&endblock=%d&module=account&offset=1000&page=1&sort=asc&startblock=%d",
+		r.wallet, key, r.Head(), r.FirstBlock()), Hang: true})
+	router := r.openSpecs(provider.Options{Timeout: 2 * time.Second}, r.spec("etherscan"))
+	began := time.Now()
+	if r.check(r.pages(router, r.query(0))); time.Since(began) < 2*time.Second {
+		t.Error("no request timed out")
+	}
+}
+
+func TestEtherscanRowsThatAreNotWhatTheySeem(t *testing.T) {
+	const me = "0x1111111111111111111111111111111111111111"
+	hash := "0x" + strings.Repeat("ab", 32)
+	for _, c := range []struct{ name, hash, from, gasPrice, receipt, want string }{
+		{"a genesis allocation", "GENESIS_" + me[2:], "GENESIS", "0", "", ""},
+		{"a deposit from L1", hash, me, "0", `"effectiveGasPrice":"0x0"`, "native +7"},
+		{"a receipt without a gas price", hash, me, "3", `"l1Fee":"0x1"`, "fee -7"},
+	} {
+		page, err := canned{
+			"eth_blockNumber": result(`"0x10"`), "module=account": `{"status":"1","result":[]}`,
+			"action=txlist&address=": fmt.Sprintf(`{"status":"1","result":[{"hash":%q,"blockNumber":"0","timeStamp":"1438269973",`+
+				`"from":%q,"to":%q,"value":"7","gasUsed":"2","gasPrice":%q}]}`, c.hash, c.from, me, c.gasPrice),
+			"eth_getTransactionReceipt": result(`{"gasUsed":"0x2",` + c.receipt + `}`), "eth_getTransactionByHash": result(`{"mint":"0x7"}`),
+		}.history(t, "etherscan", "evm:10", me, span.Range{To: 16})
+		if got := describe(page.Actions); err != nil || got != c.want {
+			t.Errorf("%s gives %q, want %q: %v", c.name, got, c.want, err)
+		}
+	}
 }
 
 func TestListsThatMisbehaveAreFaults(t *testing.T) {
