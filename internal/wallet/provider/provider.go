@@ -98,6 +98,15 @@ type Source struct {
 	Counter   Counter
 }
 
+// WithoutL1Fees is the quality of a source that is exact but may leave the L1 part out of a fee.
+// It must not vary from page to page, or a later reading could not correct an earlier one.
+func WithoutL1Fees(network *wallet.Network) wallet.Quality {
+	if network.L1Fee {
+		return wallet.Approximate
+	}
+	return wallet.Exact
+}
+
 // Historian lists a wallet's transactions by block.
 type Historian interface {
 	// Head returns the newest block that History can be asked about.

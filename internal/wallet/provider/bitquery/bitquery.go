@@ -27,12 +27,7 @@ func Type() provider.Type {
 		Connect: func(conn provider.Conn) provider.Source {
 			q := &bitquery{conn.Client, networks[conn.Network.Chain]}
 			q.client.Header = http.Header{"Authorization": {"Bearer " + conn.Spec.APIKey}}
-			source := provider.Source{Quality: wallet.Exact, Historian: q}
-			if conn.Network.L1Fee {
-				// Nothing says whether its fees include the L1 part.
-				source.Quality = wallet.Approximate
-			}
-			return source
+			return provider.Source{Quality: provider.WithoutL1Fees(conn.Network), Historian: q}
 		},
 	}
 }

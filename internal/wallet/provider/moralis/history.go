@@ -108,6 +108,5 @@ func (t *transaction) fee(b *provider.Batch) *big.Int {
 	if stated.Cmp(gas) > 0 {
 		return stated
 	}
-	b.Quality = wallet.Approximate
 	return gas
 }

@@ -26,7 +26,7 @@ func Type() provider.Type {
 		Connect: func(conn provider.Conn) provider.Source {
 			m := &moralis{conn.Client, conn.Network, "0x" + strconv.FormatUint(conn.Network.Chain.ID(), 16)}
 			m.client.Header = http.Header{"X-Api-Key": {conn.Spec.APIKey}}
-			return provider.Source{Quality: wallet.Exact, Historian: m, Balancer: m, Counter: m}
+			return provider.Source{Quality: provider.WithoutL1Fees(conn.Network), Historian: m, Balancer: m, Counter: m}
 		},
 	}
 }

@@ -227,7 +227,11 @@ func TestL1FeesOnARollup(t *testing.T) {
 		if s.chain.IsEVM() {
 			t.Run(s.kind, func(t *testing.T) {
 				r := newRig(t, walletsim.Config{Chain: "evm:8453", TxPerWallet: 36, Span: 50})
-				r.check(r.pages(r.open(s.kind), r.query(25)))
+				pages := r.pages(r.open(s.kind), r.query(25))
+				r.check(pages)
+				if (pages[0].Quality == wallet.Exact) != (s.kind == "etherscan") {
+					t.Errorf("the first page is %s", pages[0].Quality)
+				}
 			})
 		}
 	}
