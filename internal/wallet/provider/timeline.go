@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/basalt-indexer/basalt/internal/fleet"
 )
 
 const maxProbes = 4096
@@ -19,40 +21,38 @@ type Timeline struct {
 }
 
 // Search returns the first block from first to head that is not before t, or
-// head if there is none. It looks no further back than it must, since nodes
-// drop old blocks.
+// head if there is none. Nodes drop old blocks, so it looks little further back
+// than it must, and fails for a missing block only if the answer borders on it.
 func (l *Timeline) Search(ctx context.Context, first, head int64, t time.Time) (int64, error) {
-	// Block low is before t, or below first. Block high is not, or is the head.
-	var low int64
-	high, step := head, int64(1)
-	for ; ; step *= 4 {
-		if low = (head - step) &^ (step - 1); low < first {
-			low = first - 1
-			break
+	// Block low is before t, missing, or below first. Block high is not, or is the head.
+	low, high, step := first-1, head, int64(1)
+	var missing fleet.Class
+	narrow := func(block int64) error {
+		at, err := l.probe(ctx, block)
+		switch class := fleet.ClassOf(err); {
+		case err != nil && class != fleet.Pruned && class != fleet.NoResults:
+			return err
+		case err != nil || at.Before(t):
+			low, missing = block, class
+		default:
+			high = block
 		}
-		at, err := l.probe(ctx, low)
-		if err != nil {
+		return nil
+	}
+	for ; low < first && (head-step)&^(step-1) >= first; step *= 4 {
+		if err := narrow((head - step) &^ (step - 1)); err != nil {
 			return 0, err
 		}
-		if at.Before(t) {
-			break
-		}
-		high = low
 	}
 	for step *= 4; high-low > 1; step /= 2 {
-		middle := (low + step) &^ (step - 1)
-		if middle >= high {
-			continue
+		if middle := (low + step) &^ (step - 1); middle < high {
+			if err := narrow(middle); err != nil {
+				return 0, err
+			}
 		}
-		at, err := l.probe(ctx, middle)
-		if err != nil {
-			return 0, err
-		}
-		if at.Before(t) {
-			low = middle
-		} else {
-			high = middle
-		}
+	}
+	if missing != "" {
+		return 0, fleet.Faultf(missing, "the node lacks block %d: add one that keeps older blocks, or ask for less history", low)
 	}
 	return high, nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 )
 
@@ -29,4 +30,20 @@ func TestSearchFindsTheFirstBlockAtATime(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestSearchNeedsOnlyTheBlocksThatItIsAskedAbout(t *testing.T) {
+	const head, oldest = 20_000_000, 19_500_000
+	timeline := provider.Timeline{TimeOf: func(_ context.Context, block int64) (time.Time, error) {
+		if block < oldest {
+			return time.Time{}, fleet.Faultf(fleet.NoResults, "no such block")
+		}
+		return time.Unix(block, 0), nil
+	}}
+	if got, err := timeline.Search(t.Context(), 0, head, time.Unix(oldest+1, 0)); got != oldest+1 || err != nil {
+		t.Errorf("found %d: %v", got, err)
+	}
+	if got, err := timeline.Search(t.Context(), 0, head, time.Unix(oldest-1, 0)); fleet.ClassOf(err) != fleet.NoResults {
+		t.Errorf("before the oldest block, found %d: %v", got, err)
+	}
 }
