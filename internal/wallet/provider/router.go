@@ -129,12 +129,19 @@ func (r *Router) Balances(ctx context.Context, chain wallet.Chain, address strin
 }
 
 // Count returns a cheap lower bound on a wallet's transactions, which may stop at atMost.
+// It only saves work, so a failure other than a rate limit is neither retried nor held against the provider.
 func (r *Router) Count(ctx context.Context, chain wallet.Chain, address string, atMost int64) (int64, error) {
 	if err := checkAddresses(chain, address, nil); err != nil {
 		return 0, err
 	}
 	return ask(ctx, r.route(chain), func(m *member) bool { return m.Counter != nil },
-		func(ctx context.Context, m *member) (int64, error) { return m.Counter.Count(ctx, address, atMost) })
+		func(ctx context.Context, m *member) (int64, error) {
+			n, err := m.Counter.Count(ctx, address, atMost)
+			if err != nil && fleet.ClassOf(err) != fleet.RateLimited {
+				err = fleet.Abort(err)
+			}
+			return n, err
+		})
 }
 
 // checkAddresses keeps anything but canonical addresses out of ids and requests.

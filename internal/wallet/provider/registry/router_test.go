@@ -55,6 +55,16 @@ func TestAFaultWithOneWalletIsNoOutage(t *testing.T) {
 	}
 }
 
+func TestAFailedCountDoesNotRestTheProvider(t *testing.T) {
+	r := smallRig(t)
+	r.Inject(walletsim.Fault{Dialect: "moralis", Match: "/stats", Status: http.StatusForbidden})
+	router := r.openSpecs(provider.Options{Retries: 5}, r.spec("moralis"))
+	_, err := router.Count(t.Context(), r.chain, r.wallet, 10)
+	if state, _, _ := router.Fleet().Endpoints()[0].State(); err == nil || state != fleet.Healthy || r.Requests("moralis") != 1 {
+		t.Errorf("after %d requests it is %s: %v", r.Requests("moralis"), state, err)
+	}
+}
+
 func TestRetriesOutlastPassingFaults(t *testing.T) {
 	r := smallRig(t)
 	r.Inject(walletsim.Fault{Dialect: "moralis", Times: 1, Hang: true})
