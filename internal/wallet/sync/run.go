@@ -27,8 +27,11 @@ type run struct {
 	forward  span.Range
 	budget   int
 	deadline time.Time
-	// advanced is set once a commit has moved the cursor, and ended by the last commit.
-	advanced, ended bool
+	// advanced is set once a commit has gained ground in the range that is being read. Ground gained
+	// at the head, which never stops moving, does not excuse a failure in older history.
+	advanced bool
+	// ended is set by the last commit.
+	ended bool
 	// standIn is set once the best provider is known to be away.
 	standIn bool
 	// news is set when consumers are owed a status.
@@ -42,20 +45,21 @@ func (r *run) do(ctx context.Context) error {
 		return err
 	}
 	for !r.ended {
-		reading, moved, err := r.readPage(ctx)
+		blocks := r.next()
+		reading, moved, err := r.readPage(ctx, blocks)
 		if err != nil {
 			return err
 		}
 		if err := r.commit(ctx, reading, moved); err != nil {
 			return err
 		}
+		r.advanced = moved && r.next() == blocks
 	}
 	return nil
 }
 
-// readPage fetches and prices the next page, if there is one, and moves the cursor past it.
-func (r *run) readPage(ctx context.Context) (reading signals.Reading, moved bool, err error) {
-	blocks := r.next()
+// readPage fetches and prices the first page of blocks, which may be nil, and moves the cursor past it.
+func (r *run) readPage(ctx context.Context, blocks *span.Range) (reading signals.Reading, moved bool, err error) {
 	if blocks == nil {
 		return reading, false, nil
 	}
@@ -161,7 +165,6 @@ func (r *run) commit(ctx context.Context, reading signals.Reading, moved bool) e
 	if err != nil {
 		return err
 	}
-	r.advanced = r.advanced || moved
 	r.stored.Add(int64(change.Written))
 	if r.state == signals.Blacklisted {
 		r.log.Warn("wallet blacklisted", "wallet", r.key.Wallet, "chain", r.key.Chain, "reason", r.reason)

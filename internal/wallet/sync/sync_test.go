@@ -210,6 +210,32 @@ func TestOutagesWaitAndFaultsBecomeDeadLetters(t *testing.T) {
 	r.Await(`SELECT count(*) FROM river_job WHERE state = 'cancelled'`, "(0)")
 }
 
+// prune makes the chain refuse blocks below 500, and grow with every request.
+func prune(r *wallettest.Rig) {
+	r.Chain.Before = func(q provider.Query) error {
+		if r.Chain.Edit(func(c *wallettest.Chain) { c.Tip++ }); q.Range.From < 500 {
+			return provider.ErrInvalid
+		}
+		return nil
+	}
+}
+
+func TestOlderHistoryThatFailsIsADeadLetterThoughTheHeadMoves(t *testing.T) {
+	t.Parallel()
+	r := wallettest.New(t)
+	prune(r)
+	r.Track(alice)
+	stop := r.Run()
+	r.Settle()
+	stop()
+	_, err := r.Add(t.Context(), []sync.Addition{{Key: alice, Since: sync.Always}})
+	r.Must(err)
+	// A failure that was excused would wait for this hour.
+	r.Another(func(c *config.Wallets) { c.RetryDelay = time.Hour }).Run()
+	r.Await(`SELECT kind FROM river_job WHERE state = 'cancelled'`, "(wallet_sync)")
+	r.Expect(states, "(failed,0,1001)")
+}
+
 func TestBlacklistIsVisibleAndReversible(t *testing.T) {
 	t.Parallel()
 	r := wallettest.New(t, func(c *config.Wallets) { c.RunActions, c.MaxTransactions = 10, 20 })
