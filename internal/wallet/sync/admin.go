@@ -53,7 +53,7 @@ func ParseAddition(address, chain, label, since string) (a Addition, err error) 
 }
 
 // Add tracks all the wallets or none, and returns those that are new. One that is already tracked
-// takes a new label, and gets older history if that is asked for.
+// takes a new label, and a new Since in place of any that has not been begun.
 func (a *Admin) Add(ctx context.Context, additions []Addition) (added []signals.Key, err error) {
 	var keys []signals.Key
 	var labels []string
@@ -69,7 +69,7 @@ func (a *Admin) Add(ctx context.Context, additions []Addition) (added []signals.
 			FROM unnest($1::text[], $2::text[], $3::text[], $4::timestamptz[]) WITH ORDINALITY given(wallet, chain, label, since, n)
 			GROUP BY 1, 2 ORDER BY wallet COLLATE "C", chain COLLATE "C"
 			ON CONFLICT (wallet, chain) DO UPDATE SET label = coalesce(nullif(excluded.label, ''), w.label),
-				since = least(w.since, excluded.since), version = w.version + (excluded.since IS NOT NULL)::int
+				since = coalesce(excluded.since, w.since), version = w.version + (excluded.since IS NOT NULL)::int
 			RETURNING wallet, chain, xmax = 0, since IS NOT NULL`, wallets, chains, labels, sinces)
 		var due []signals.Key
 		var key signals.Key

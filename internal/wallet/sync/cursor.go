@@ -104,3 +104,12 @@ func (c *cursor) want(blocks span.Range) {
 		c.read.From = min(c.read.From, blocks.From)
 	}
 }
+
+// forgo gives up the history before a block, if it is wanted and none of it has been read. That is
+// the way out of asking for more than the providers have.
+func (c *cursor) forgo(before int64) {
+	if !c.refill.Empty() && c.refill.From == c.read.From && c.reindex != reindexRunning {
+		c.refill.From = max(c.refill.From, min(before, c.refill.To+1))
+		c.read.From = c.refill.From
+	}
+}

@@ -46,6 +46,7 @@ func (r *run) plan(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		r.forgo(from)
 		r.want(span.Range{From: from, To: r.read.From - 1})
 		r.since = nil
 	}
@@ -80,20 +81,23 @@ func (r *run) overLimit(ctx context.Context) bool {
 }
 
 func (r *run) planReindex(ctx context.Context) (err error) {
+	next := reindexRunning
 	switch {
-	case r.reindex == reindexWaiting && r.reindexing:
-		r.reindex = reindexRunning
 	case r.reindex == reindexRetrying:
-		r.reindex = notReindexing
-	default:
+		next = notReindexing
+	case r.reindex != reindexWaiting || !r.reindexing:
 		return nil
 	}
 	again := r.read
 	if r.reindexSince != nil {
-		again.From, err = r.blockAt(ctx, r.key.Chain, *r.reindexSince)
+		if again.From, err = r.blockAt(ctx, r.key.Chain, *r.reindexSince); err != nil {
+			return err
+		}
+		r.forgo(again.From)
 	}
 	r.want(again)
-	return err
+	r.reindex = next
+	return nil
 }
 
 // checkLimit blacklists a wallet with too many transactions.

@@ -236,6 +236,28 @@ func TestOlderHistoryThatFailsIsADeadLetterThoughTheHeadMoves(t *testing.T) {
 	r.Expect(states, "(failed,0,1001)")
 }
 
+func TestAskingForLessHistoryMendsAWalletThatAskedForTooMuch(t *testing.T) {
+	t.Parallel()
+	r, carol := wallettest.New(t), wallettest.Wallet(3)
+	prune(r)
+	r.Chain.Append(slices.Concat(daily(alice, 699, 701), daily(bob, 699, 701), daily(carol, 699, 701))...)
+	r.Track(bob, carol)
+	r.Run()
+	r.Settle()
+	for _, step := range []struct {
+		since time.Time
+		want  string
+	}{{sync.Always, "(failed,0)"}, {wallettest.TimeOf(700), "(synced,2)"}} {
+		_, err := r.Add(t.Context(), []sync.Addition{{Key: alice, Since: step.since}, {Key: bob, Since: step.since}})
+		r.Must(err)
+		_, err = r.Reindex(t.Context(), []signals.Key{carol}, nil, step.since)
+		r.Must(err)
+		r.Settle()
+		r.Expect(`SELECT DISTINCT state, action_count FROM signals.wallets`, step.want)
+	}
+	r.Expect(`SELECT DISTINCT first_block, from_block FROM signals.checkpoints JOIN signals.wallet_ranges USING (wallet)`, "(700,700)")
+}
+
 func TestBlacklistIsVisibleAndReversible(t *testing.T) {
 	t.Parallel()
 	r := wallettest.New(t, func(c *config.Wallets) { c.RunActions, c.MaxTransactions = 10, 20 })
