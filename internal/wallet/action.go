@@ -37,9 +37,15 @@ type Action struct {
 	Kind    Kind
 	Amount  *big.Int // signed base units, never zero; a fee is negative
 
-	Decimals int // 0 for a token that declares none
-	Symbol   string
-	Spam     bool // in the provider's opinion, or by LooksLikeSpam
+	Decimals int    // 0 for a token whose decimals are unknown
+	Symbol   string // empty too, for such a token
+	Spam     bool   // in the provider's opinion, or by LooksLikeSpam
+}
+
+// Unscaled reports whether the token's decimals are unknown, so that no price can value the amount.
+// Solana always gives decimals, and never a symbol.
+func (a *Action) Unscaled() bool {
+	return a.Decimals == 0 && a.Symbol == "" && a.Token != Native && a.Chain.IsEVM()
 }
 
 // ActionID derives an action's id from the only facts that every provider

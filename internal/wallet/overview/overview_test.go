@@ -66,7 +66,7 @@ func TestReportPointsOutADifferenceFromTheProvider(t *testing.T) {
 	r.Settle()
 	report, err := overview.Report(t.Context(), r.Store, r.Chain, alice)
 	r.Must(err)
-	if got := fmt.Sprint(report.Balances.Differences); got != "[{A  10 13 3} {B  0 4 4}]" || !strings.Contains(report.Balances.Advice, "-since all") {
+	if got := fmt.Sprint(report.Balances.Differences); got != "[{A A 10 13 3} {B  0 4 4}]" || !strings.Contains(report.Balances.Advice, "-since all") {
 		t.Fatalf("the comparison is %+v", report.Balances)
 	}
 

@@ -73,8 +73,8 @@ func New(store *signals.Store, opts Options) *Cache {
 	return &Cache{store: store, opts: opts, memory: quotes{}}
 }
 
-// Value prices actions, other than spam. It fails only if the database does: a price that cannot
-// be had now stays unknown.
+// Value prices actions, other than spam and unscaled ones. It fails only if the database does: a
+// price that cannot be had now stays unknown.
 func (c *Cache) Value(ctx context.Context, actions []wallet.Action) ([]ledger.Entry, error) {
 	found, missing := c.recall(actions)
 	if len(missing) > 0 {
@@ -90,7 +90,7 @@ func (c *Cache) Value(ctx context.Context, actions []wallet.Action) ([]ledger.En
 	for i := range actions {
 		a := &actions[i]
 		entries[i].Action = *a
-		if q := found[c.key(a)]; q.coefficient != nil {
+		if q := found[c.key(a)]; q.coefficient != nil && !a.Unscaled() {
 			entries[i].USD = ledger.NewDecimal(product.Abs(product.Mul(a.Amount, q.coefficient)), q.exponent-a.Decimals)
 		}
 	}
@@ -115,7 +115,7 @@ func (c *Cache) recall(actions []wallet.Action) (found quotes, missing []price.K
 	found = make(quotes, len(actions))
 	for i := range actions {
 		key := c.key(&actions[i])
-		if _, seen := found[key]; seen || c.isSpam(&actions[i]) {
+		if _, seen := found[key]; seen || c.isSpam(&actions[i]) || actions[i].Unscaled() {
 			continue
 		}
 		if found[key] = c.memory[key]; found[key].coefficient == nil {

@@ -80,7 +80,7 @@ func (c *Cache) Retry(ctx context.Context, chain wallet.Chain) error {
 	}
 	keys, err := signals.CollectKeys(c.store.Pool.Query(ctx, `
 		SELECT DISTINCT a.wallet, a.chain FROM signals.actions a JOIN signals.token_prices p ON `+signals.HasPrice("$2")+`
-		WHERE a.chain = $1 AND a.usd_value IS NULL AND p.usd IS NOT NULL`, chain, c.opts.Resolution))
+		WHERE a.chain = $1 AND `+signals.WantsValue+` AND p.usd IS NOT NULL`, chain, c.opts.Resolution))
 	if err != nil {
 		return err
 	}
@@ -98,7 +98,7 @@ func (c *Cache) askAgain(ctx context.Context, chain wallet.Chain) error {
 	rows, _ := c.store.Pool.Query(ctx, `
 		SELECT chain, token, at FROM (
 			SELECT DISTINCT chain, token, date_bin($2, block_time, 'epoch') AS at FROM signals.actions a
-			WHERE chain = $1 AND usd_value IS NULL AND NOT `+signals.IsSpam+`
+			WHERE chain = $1 AND `+signals.WantsValue+` AND NOT `+signals.IsSpam+`
 		) wanted LEFT JOIN signals.token_prices p USING (chain, token, at)
 		WHERE p.usd IS NULL AND (p.asked_at IS NULL OR p.asked_at + $3::interval * (2 ^ least(p.misses, 10) - 1) <= now())
 		ORDER BY p.misses NULLS FIRST, token, at LIMIT $4`, chain, c.opts.Resolution, c.opts.Retry/2, retryLimit)

@@ -122,6 +122,9 @@ func merge(old *ledger.Entry, read ledger.Entry, oldIsBetter bool) ledger.Entry 
 	if oldIsBetter {
 		read.Amount, read.Decimals, read.USD = old.Amount, old.Decimals, old.USD
 	}
+	if read.Unscaled() {
+		read.Decimals = old.Decimals
+	}
 	if read.TxIndex == wallet.NoIndex && read.Block == old.Block {
 		read.TxIndex = old.TxIndex
 	}

@@ -30,6 +30,9 @@ func (e *Edit) Remove(ctx context.Context) error {
 	return e.publish(ctx, Event{Status: &Wallet{Key: e.Key, State: Removed}})
 }
 
+// WantsValue is SQL for whether the action a has no value, and is not [wallet.Action.Unscaled].
+const WantsValue = `a.usd_value IS NULL AND (a.decimals > 0 OR a.symbol <> '' OR a.token = 'native' OR a.chain = 'solana')`
+
 // HasPrice is SQL that joins an action a to its cached price p, given the resolution's placeholder.
 func HasPrice(resolution string) string {
 	return `(p.chain, p.token, p.at) = (a.chain, a.token, date_bin(` + resolution + `, a.block_time, 'epoch'))`
@@ -44,7 +47,7 @@ func (e *Edit) Reprice(ctx context.Context, resolution time.Duration) error {
 		WITH priced AS (
 			UPDATE signals.actions a SET usd_value = trim_scale(round(abs(amount) * p.usd * ('1e-' || decimals)::numeric, 18))
 			FROM signals.token_prices p
-			WHERE a.wallet = $1 AND a.chain = $2 AND usd_value IS NULL AND p.usd IS NOT NULL AND `+HasPrice("$3")+`
+			WHERE a.wallet = $1 AND a.chain = $2 AND `+WantsValue+` AND p.usd IS NOT NULL AND `+HasPrice("$3")+`
 			RETURNING id, block)
 		SELECT array_agg(id), min(block) FROM priced`, e.Key.Wallet, e.Key.Chain, resolution).Scan(&ids, &from)
 	if err != nil || from == nil {

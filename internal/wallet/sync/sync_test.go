@@ -298,7 +298,7 @@ func TestSpamIsStoredButNotBooked(t *testing.T) {
 	r.Track(alice)
 	stop := r.Run()
 	r.Settle()
-	r.Expect(`SELECT block, spam, length(symbol), usd_value FROM signals.actions ORDER BY block`, "(990,t,4,) (991,f,0,991)")
+	r.Expect(`SELECT block, spam, length(symbol), usd_value FROM signals.actions ORDER BY block`, "(990,t,4,) (991,f,42,991)")
 	r.Expect(`SELECT block FROM signals.signals`, "(991)")
 	stop()
 
@@ -323,4 +323,27 @@ func TestMissingPriceStaysUnknownUntilItIsFound(t *testing.T) {
 	r.Await(gains, "(995,20) (995,20)") // The sale keeps the price that it was first given.
 	r.Expect(`SELECT usd FROM signals.token_prices ORDER BY at`, "(980) (1000)")
 	r.ExpectRebuilt()
+}
+
+func TestATokenOfUnknownDecimalsHasNoValue(t *testing.T) {
+	t.Parallel()
+	r := wallettest.New(t, func(c *config.Wallets) { c.PriceRetry = 100 * time.Millisecond })
+	const rows = `SELECT decimals, usd_value FROM signals.actions WHERE wallet = (SELECT min(wallet) FROM signals.wallets)`
+	described := move(alice, 990, "buy", gold, 200)
+	described.Decimals = 2
+	bare := move(alice, 990, "buy", gold, 200)
+	bare.Symbol = ""
+	// Bob's purchase puts the price in the cache, where the retry would find it.
+	r.Chain.Append(bare, move(bob, 990, "buy", gold, 1))
+	r.Track(bob, alice)
+	r.Run()
+	r.Await(`SELECT count(*) > 0 FROM river_job WHERE kind = 'wallet_prices' AND args->>'chain' = 'evm:1' AND state = 'completed'
+		AND created_at > ALL(SELECT coalesce(synced_at, 'infinity') FROM signals.wallets)`, "(t)")
+	r.Expect(rows, "(0,)")
+	for _, read := range []wallet.Action{described, bare} {
+		r.Chain.Edit(func(c *wallettest.Chain) { c.Actions[0] = read })
+		r.Must(r.Resync(t.Context(), alice))
+		r.Await(`SELECT bool_and(requests = served) FROM signals.wallets`, "(t)")
+		r.Expect(rows, "(2,1980)")
+	}
 }

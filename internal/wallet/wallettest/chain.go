@@ -34,11 +34,11 @@ func Wallet(n int) signals.Key {
 	return signals.Key{Wallet: Address(0xa000 + n), Chain: wallet.Ethereum}
 }
 
-// Move is an action of a token without decimals, in a transaction that tx names.
+// Move is an action of an indivisible token that is its own symbol, in a transaction that tx names.
 func Move(key signals.Key, block int64, tx, token string, amount int64) wallet.Action {
 	return wallet.Action{
 		ID: wallet.ActionID(key.Chain, tx, key.Wallet, token, wallet.Move), Chain: key.Chain, Wallet: key.Wallet,
-		TxHash: tx, Block: block, Time: TimeOf(block), Token: token, Kind: wallet.Move, Amount: big.NewInt(amount),
+		TxHash: tx, Block: block, Time: TimeOf(block), Token: token, Kind: wallet.Move, Amount: big.NewInt(amount), Symbol: token,
 	}
 }
 

@@ -15,10 +15,9 @@ import (
 )
 
 const (
-	maxDigits   = 400 // of a number's text, so that parsing one is always quick
-	maxDecimals = 255
-	maxSymbol   = 32
-	maxUnix     = 1 << 35
+	maxDigits = 400 // of a number's text, so that parsing one is always quick
+	maxSymbol = 32
+	maxUnix   = 1 << 35
 )
 
 // Scalar is the text of a JSON number or boolean, which services send quoted or
@@ -165,16 +164,14 @@ func (c *Check) Address(s string) string {
 
 // Asset reads a token's description. A token chooses its own symbol and
 // decimals, so nonsense in them is no fault of the service: it counts as none.
+// Without decimals it gets no symbol either, which is what [wallet.Action.Unscaled] looks for.
 func (c *Check) Asset(token string, decimals Scalar, symbol string) wallet.Asset {
+	asset := wallet.Asset{Token: c.Address(token), Spam: wallet.LooksLikeSpam(symbol)}
 	digits, base := digitsOf(decimals)
-	n, err := strconv.ParseUint(digits, base, 64)
-	if err != nil || n > maxDecimals {
-		n = 0
+	if n, err := strconv.ParseUint(digits, base, 8); err == nil {
+		asset.Decimals, asset.Symbol = int(n), text.Clean(text.Clip(strings.TrimSpace(symbol), maxSymbol))
 	}
-	return wallet.Asset{
-		Token: c.Address(token), Decimals: int(n), Spam: wallet.LooksLikeSpam(symbol),
-		Symbol: text.Clean(text.Clip(strings.TrimSpace(symbol), maxSymbol)),
-	}
+	return asset
 }
 
 // Whole reads a reply that is one whole number, unless its request failed.

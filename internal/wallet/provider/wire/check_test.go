@@ -23,8 +23,11 @@ func TestAmountsAreExactOrRefused(t *testing.T) {
 
 func TestATokensOwnWordsAreHarmless(t *testing.T) {
 	c := wire.Check{Chain: wallet.Ethereum}
-	asset := c.Asset(wallet.ZeroAddress, "77777", "\x1b[2J\x00"+strings.Repeat("A", 5000))
-	if c.Err() != nil || asset.Decimals != 0 || len(asset.Symbol) > 64 || strings.ContainsAny(asset.Symbol, "\x1b\x00") {
+	if asset := c.Asset(wallet.ZeroAddress, "77777", "A"); asset != (wallet.Asset{Token: wallet.ZeroAddress}) {
+		t.Errorf("with impossible decimals, the asset is %+v", asset)
+	}
+	asset := c.Asset(wallet.ZeroAddress, "0xff", "\x1b[2J\x00"+strings.Repeat("A", 5000))
+	if c.Err() != nil || asset.Decimals != 255 || len(asset.Symbol) > 64 || strings.ContainsAny(asset.Symbol, "\x1b\x00") {
 		t.Errorf("the asset is %+v: %v", asset, c.Err())
 	}
 }
