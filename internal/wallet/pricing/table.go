@@ -115,7 +115,8 @@ func (c *Cache) askAgain(ctx context.Context, chain wallet.Chain) error {
 	defer cancel()
 	for keys := range slices.Chunk(due, retryBatch) {
 		answers, ok := c.ask(asking, keys)
-		if _, err := c.save(ctx, keys, answers); err != nil || !ok {
+		// One service's outage does not hold up what another answers.
+		if _, err := c.save(ctx, keys, answers); err != nil || !ok && len(answers) == 0 || asking.Err() != nil {
 			return err
 		}
 	}

@@ -347,3 +347,14 @@ func TestATokenOfUnknownDecimalsHasNoValue(t *testing.T) {
 		r.Expect(rows, "(2,1980)")
 	}
 }
+
+func TestOneFailingPriceServiceDoesNotHoldUpTheBacklog(t *testing.T) {
+	t.Parallel()
+	r := wallettest.New(t)
+	r.Chain.PriceFault = errors.New("the second service refused its key")
+	r.Exec(`INSERT INTO signals.actions (id, chain, wallet, tx_hash, block, block_time, token, kind, amount, decimals)
+		SELECT n, 'evm:1', 'w', n, n, now(), n, 'move', 1, 1 FROM generate_series(1, 600) n`)
+	r.Run()
+	r.Await(`SELECT count(*) FROM river_job WHERE kind = 'wallet_prices' AND state = 'completed'`, "(2)")
+	r.Expect(`SELECT count(usd_value) FROM signals.actions`, "(600)")
+}

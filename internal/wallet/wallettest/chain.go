@@ -54,6 +54,8 @@ type Chain struct {
 	Nonce int64
 	// Price gives a token's dollars, or 0 if it has none. By default it is the block's number.
 	Price func(token string, block int64) int64
+	// PriceFault is returned beside the prices.
+	PriceFault error
 	// Before is called, unlocked, ahead of each History, which fails with its error.
 	Before func(provider.Query) error
 	// Queries lists every History so far, and Heads counts the calls of Head.
@@ -132,14 +134,14 @@ func (c *Chain) History(_ context.Context, q provider.Query) (page provider.Page
 }
 
 // Prices answers from Price.
-func (c *Chain) Prices(_ context.Context, keys []price.Key) (map[price.Key]*apd.Decimal, error) {
-	found := map[price.Key]*apd.Decimal{}
+func (c *Chain) Prices(_ context.Context, keys []price.Key) (found map[price.Key]*apd.Decimal, err error) {
 	c.Edit(func(c *Chain) {
+		found, err = map[price.Key]*apd.Decimal{}, c.PriceFault
 		for _, key := range keys {
 			found[key] = apd.New(c.Price(key.Token, blockOf(key.Time)), 0)
 		}
 	})
-	return found, nil
+	return found, err
 }
 
 // Balances sums a wallet's actions over the whole chain.
