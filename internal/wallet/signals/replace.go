@@ -3,7 +3,9 @@ package signals
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/basalt-indexer/basalt/internal/span"
 	"github.com/basalt-indexer/basalt/internal/wallet"
@@ -64,14 +66,38 @@ func (e *Edit) apply(ctx context.Context, d difference) error {
 	if err := e.insertActions(ctx, d.write); err != nil {
 		return err
 	}
-	written := make([]string, len(d.write))
-	for i := range written {
-		written[i] = d.write[i].ID
+	written, flaggedFrom, err := e.spreadSpam(ctx, d.write)
+	if err != nil {
+		return err
+	}
+	for i := range d.write {
+		written = append(written, d.write[i].ID)
 	}
 	if err := e.publishActions(ctx, written, d.removed); err != nil {
 		return err
 	}
-	return e.derive(ctx, d.from)
+	return e.derive(ctx, min(d.from, flaggedFrom))
+}
+
+// spreadSpam flags all the wallet's actions in those of the entries' tokens that any action has
+// flagged, and returns the ones that it changed and their first block. Providers disagree about
+// spam, and change their minds, but the ledger must never have a token's sale without its purchase.
+func (e *Edit) spreadSpam(ctx context.Context, entries []ledger.Entry) (ids []string, from int64, err error) {
+	tokens := map[string]bool{}
+	for i := range entries {
+		tokens[entries[i].Token] = true
+	}
+	err = e.Tx.QueryRow(ctx, `
+		WITH flagged AS MATERIALIZED (
+			SELECT token FROM unnest($3::text[]) t(token), LATERAL (
+				SELECT FROM signals.actions WHERE wallet = $1 AND chain = $2 AND token = t.token AND spam LIMIT 1) a
+		), changed AS (
+			UPDATE signals.actions SET spam = true
+			WHERE EXISTS (TABLE flagged) AND wallet = $1 AND chain = $2 AND NOT spam AND token = ANY(ARRAY(TABLE flagged))
+			RETURNING id, block)
+		SELECT array_agg(id), coalesce(min(block), $4) FROM changed`,
+		e.Key.Wallet, e.Key.Chain, slices.Collect(maps.Keys(tokens)), int64(math.MaxInt64)).Scan(&ids, &from)
+	return ids, from, err
 }
 
 // difference is what turns the stored actions into those read.

@@ -68,6 +68,19 @@ func TestPoorerSourceNeverReplacesABetterOne(t *testing.T) {
 	r.ExpectRebuilt()
 }
 
+func TestATokenIsSpamForAllOfAWalletOrNone(t *testing.T) {
+	t.Parallel()
+	r := wallettest.New(t)
+	flagged := entry(2, "sale", "A", -1, 9)
+	flagged.Spam = true
+	replace(t, r, 1, 1, wallet.Exact, entry(1, "buy", "A", 5, 5), entry(1, "buy", "B", -1, 5))
+	replace(t, r, 2, 2, wallet.Exact, flagged)
+	replace(t, r, 3, 3, wallet.Exact, entry(3, "rest", "A", -4, 9))
+	r.Expect(`SELECT token, spam, count(*) FROM signals.actions GROUP BY 1, 2 ORDER BY 1`, "(A,t,3) (B,f,1)")
+	r.Expect(`SELECT block, type FROM signals.signals`, "(1,SELL)")
+	r.ExpectRebuilt()
+}
+
 func TestCollidingIDOverwritesNothing(t *testing.T) {
 	t.Parallel()
 	r := wallettest.New(t)

@@ -93,6 +93,7 @@ CREATE TABLE signals.actions (
 );
 CREATE INDEX actions_by_block ON signals.actions (wallet, chain, block);
 CREATE INDEX actions_unpriced ON signals.actions (chain, wallet) WHERE usd_value IS NULL;
+CREATE INDEX actions_spam ON signals.actions (wallet, chain, token) WHERE spam;
 
 CREATE TABLE signals.signals (
     id text COLLATE "C" PRIMARY KEY,
