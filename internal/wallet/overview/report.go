@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	recentSignals   = 10
-	balancePatience = 20 * time.Second
+	recentSignals = 10
+	// A provider gets balancePatience, and tokenPatience for each token that it may have to look up.
+	balancePatience, tokenPatience = 20 * time.Second, 500 * time.Millisecond
 )
 
 // WalletReport is what `basalt wallet show` prints.
@@ -70,11 +71,14 @@ func Report(ctx context.Context, store *signals.Store, balances Balancer, key si
 	if err != nil || balances == nil {
 		return report, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, balancePatience)
+	patience := balancePatience + time.Duration(len(report.Positions))*tokenPatience
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	switch differences, err := compare(ctx, balances, key, report.Positions, spam); {
 	case errors.Is(err, provider.ErrUnsupported):
 		report.Balances.Error = fmt.Sprintf("none of wallets.providers reads balances on %s", key.Chain)
+	case errors.Is(err, context.DeadlineExceeded):
+		report.Balances.Error = fmt.Sprintf("no provider gave them within %s", patience)
 	case err != nil:
 		report.Balances.Error = err.Error()
 	case len(differences) > 0:

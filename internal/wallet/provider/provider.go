@@ -146,7 +146,7 @@ type Reader interface {
 // Balancer reads present holdings.
 type Balancer interface {
 	// Balances returns the wallet's holdings. One that cannot list them looks up
-	// the native coin, the wrapped coin and the given tokens.
+	// the native coin, the wrapped coin and the given tokens, which it need not describe.
 	Balances(ctx context.Context, address string, tokens []string) ([]wallet.Balance, error)
 }
 

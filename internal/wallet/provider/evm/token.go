@@ -91,7 +91,7 @@ func decodeText(output wire.Scalar) string {
 	return string(rest[:length.Int64()])
 }
 
-// Balances looks up the native coin, the wrapped coin and the given tokens.
+// Balances looks up the native coin, the wrapped coin and the given tokens, in one request each.
 func (n *Node) Balances(ctx context.Context, address string, tokens []string) ([]wallet.Balance, error) {
 	tokens = append(slices.Clone(tokens), wallet.Native)
 	if n.network.Wrapped != "" {
@@ -102,7 +102,8 @@ func (n *Node) Balances(ctx context.Context, address string, tokens []string) ([
 		if token == wallet.Native {
 			held.Asset = n.network.Coin()
 			amount, err = n.api.Balance(ctx, address)
-		} else if held.Asset, err = n.asset(ctx, token); err == nil {
+		} else {
+			held.Token = token
 			amount, err = n.call(ctx, token, balanceOfCall+Word(address))
 			if amount = firstWord(amount); amount == "" {
 				amount = "0" // a token that cannot say holds nothing that can be spent

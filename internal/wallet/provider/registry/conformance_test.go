@@ -168,8 +168,9 @@ func TestBalancesAreTheSumOfTheHistory(t *testing.T) {
 		if err != nil || len(balances) != len(sums) {
 			t.Fatalf("%d balances, want %d: %v", len(balances), len(sums), err)
 		}
+		lists := !r.chain.IsEVM() || slices.Contains([]string{"moralis", "mobula", "debank"}, s.kind)
 		for _, b := range balances {
-			if sums[b.Token] == nil || b.Amount.Cmp(sums[b.Token]) != 0 || b.Decimals != decimals[b.Token] {
+			if sums[b.Token] == nil || b.Amount.Cmp(sums[b.Token]) != 0 || lists && b.Decimals != decimals[b.Token] {
 				t.Errorf("%+v is %s, want %s", b.Asset, b.Amount, sums[b.Token])
 			}
 		}

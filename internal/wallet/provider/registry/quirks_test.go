@@ -135,6 +135,13 @@ func TestEtherscanRowsThatAreNotWhatTheySeem(t *testing.T) {
 	}
 }
 
+func TestABalanceCostsEtherscanOneRequest(t *testing.T) {
+	r := smallRig(t)
+	if _, err := r.open("etherscan").Balances(t.Context(), r.chain, r.wallet, []string{r.SpamToken()}); err != nil || r.Requests("etherscan") != 3 {
+		t.Errorf("the coin, its wrapped form and a token took %d requests: %v", r.Requests("etherscan"), err)
+	}
+}
+
 func TestListsThatMisbehaveAreFaults(t *testing.T) {
 	tx := func(block, id int) string {
 		return fmt.Sprintf(`{"hash":"0x%064x","block_number":"%d","block_timestamp":"2024-01-01T00:00:00Z","from_address":%q,"value":"1"}`, id, block, wallet.ZeroAddress)
