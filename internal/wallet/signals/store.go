@@ -109,12 +109,13 @@ func (s *Store) Edit(ctx context.Context, key Key, change func(*Edit) error) err
 	})
 }
 
-// Lock waits for any edit of the wallet to end, and holds off the next until tx does.
+// Lock waits for any edit of the wallet to end, and holds off the next until tx does, or until
+// it has been idle for 30 s: a frozen process must not stall those that take over its jobs.
 //
 // It also has each statement planned once, since all wallets want the same index look-ups, and rules
 // out table scans: a plan made while the tables are nearly empty is kept as they grow.
 func Lock(ctx context.Context, tx pgx.Tx, key Key) error {
-	_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0)),
+	_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0)), set_config('idle_in_transaction_session_timeout', '30s', true),
 		set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true)`,
 		"basalt wallet "+key.String())
 	return err
