@@ -20,7 +20,7 @@ const dayLocks = 2048
 // a recount also mends a rollup whose rows were edited by hand.
 func (*Handler) UpdateRollup(ctx context.Context, db *store.DB, tx pgx.Tx, change events.Change) error {
 	if change.Removed != "" {
-		return recount(ctx, db, tx, change)
+		return recount(ctx, db, tx, change.Heights)
 	}
 	totals := sumRows(change.Added)
 	if len(totals) == 0 {
@@ -44,13 +44,13 @@ func queueDayLocks(batch *pgx.Batch, db *store.DB, days []int32) {
 	batch.Queue("SELECT pg_advisory_xact_lock($1, lock) FROM unnest($2::int[]) AS lock", db.LockKey("relay days"), locks)
 }
 
-func recount(ctx context.Context, db *store.DB, tx pgx.Tx, change events.Change) error {
-	froms, tos := change.Heights.Bounds()
-	hull := change.Heights.Hull()
+// recount sums afresh every day that has, or had, a payment at heights.
+func recount(ctx context.Context, db *store.DB, tx pgx.Tx, heights span.Set) error {
+	froms, tos := heights.Bounds()
+	hull := heights.Hull()
 	rows, _ := tx.Query(ctx, `
 		SELECT day - date '1970-01-01' FROM (
 			SELECT `+rowDay+` AS day FROM `+store.InHeights("relay_payments")+`
-			UNION SELECT `+rowDay+` FROM `+change.Removed+`
 			UNION SELECT date FROM relay_daily_totals, unnest($1::bigint[], $2::bigint[]) AS wanted (first, last)
 				WHERE last_height >= $3 AND first_height <= $4 AND last_height >= first AND first_height <= last
 		) days`, froms, tos, hull.From, hull.To)
@@ -71,7 +71,7 @@ func recount(ctx context.Context, db *store.DB, tx pgx.Tx, change events.Change)
 	if err != nil {
 		return err
 	}
-	froms, tos = change.Heights.Union(span.NewSet(spans...)).Bounds()
+	froms, tos = heights.Union(span.NewSet(spans...)).Bounds()
 	_, err = tx.Exec(ctx, addTotals(sumOfRows(store.InHeights("relay_payments")+" WHERE "+rowDay+" - date '1970-01-01' = ANY($3)")), froms, tos, days)
 	return err
 }

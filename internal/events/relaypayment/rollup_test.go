@@ -100,6 +100,37 @@ func TestTakeoverResumesAndKeepsUsersViews(t *testing.T) {
 		(SELECT reloptions FROM pg_class WHERE relname = 'mine') FROM on_mine`, "t,t,{security_barrier=true}")
 }
 
+// copyPayments adds rows as lava-indexer does, behind the rollup's back.
+func copyPayments(t *testing.T, db *store.DB, from, to int64) {
+	eventstest.Exec(t, db, fmt.Sprintf(`INSERT INTO relay_payments SELECT height, '', 0, 0, timestamp, provider_id, chain_id, 7, 1
+		FROM generate_series(%d, %d) AS height, (TABLE relay_payments ORDER BY block_height DESC LIMIT 1) AS newest`, from, to))
+}
+
+func TestRowsThatLavaIndexerAddsLaterAreSummed(t *testing.T) {
+	t.Parallel()
+	db, h := inherit(t)
+	copyPayments(t, db, 40_000, 40_002) // after a start that went no further than the migration
+	err := h.BuildRollup(t.Context(), db, func(done float64) {
+		if done == 1 {
+			copyPayments(t, db, 40_003, 40_004)
+		}
+	})
+	if err == nil || !strings.Contains(err.Error(), "stop lava-indexer") || store.IsOutage(err) {
+		t.Fatalf("rows written during the build gave %v", err)
+	}
+	eventstest.Must(t, h.BuildRollup(t.Context(), db, func(float64) {}))
+	expectRollup(t, db)
+
+	// After the takeover, readers never see less than they did.
+	copyPayments(t, db, 20_000, 20_001)
+	copyPayments(t, db, 50_000, 50_001)
+	eventstest.Must(t, h.BuildRollup(t.Context(), db, func(float64) {
+		eventstest.Expect(t, db, "SELECT max(last_height) >= 40004 FROM relay_daily_totals", "t")
+	}))
+	expectRollup(t, db)
+	eventstest.Must(t, h.BuildRollup(t.Context(), db, func(float64) { t.Error("a rollup that is current was built again") }))
+}
+
 func TestTakeoverNamesWhatItCannotMove(t *testing.T) {
 	t.Parallel()
 	db, h := inherit(t)

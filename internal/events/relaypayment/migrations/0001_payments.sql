@@ -65,12 +65,10 @@ CREATE INDEX idx_relay_daily_totals_chain ON relay_daily_totals (chain_id, date)
 CREATE INDEX idx_relay_daily_totals_provider ON relay_daily_totals (provider_id, date);
 COMMENT ON TABLE relay_daily_totals IS '@omit';
 
--- Holds a row while inherited payments are still to be added to the totals.
+-- Holds a row while stored payments are still to be added to the totals.
 CREATE TABLE relay_daily_build (
     first_height bigint PRIMARY KEY,
     next_height  bigint NOT NULL,
     last_height  bigint NOT NULL
 );
 COMMENT ON TABLE relay_daily_build IS '@omit';
-INSERT INTO relay_daily_build
-SELECT min(block_height), min(block_height), max(block_height) FROM relay_payments HAVING min(block_height) IS NOT NULL;
