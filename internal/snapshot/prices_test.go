@@ -26,6 +26,23 @@ func TestWithoutLAVAsPriceTheDateFails(t *testing.T) {
 	f.want(`SELECT count(*), count(value_usd) AS valued FROM priced_rewards`, "(7,7)")
 }
 
+func TestAWrongURLIsNotTakenForAnUnknownCoin(t *testing.T) {
+	f := newFixture(t)
+	f.check(f.open())
+	f.exec(`UPDATE denom_metadata SET coingecko_id = 'new' WHERE coingecko_id = 'cosmos'`)
+	const price = `SELECT coingecko_id, trim_scale(price_usd) FROM denom_prices WHERE coingecko_id IN ('cosmos', 'new')`
+
+	f.quote("new", 2, 404, "")
+	f.quote("lava-network", 1, 404, "")
+	r := f.open()
+	f.wantSlot(f.check(r)[1], monitor.SlotOK, "priced: 1; last attempt: new: http 404; check that coingecko_api_url")
+	f.want(price, "(cosmos,0.25)")
+
+	f.retry(r, prices.Name)
+	f.wantSlot(f.check(r)[1], monitor.SlotOK, "")
+	f.want(price, "(new,)")
+}
+
 func TestAnUnknownPriceIsNullAndAFailedOneIsFilledIn(t *testing.T) {
 	f := newFixture(t)
 	r := f.open()

@@ -60,6 +60,7 @@ func TestADateIsOKOnlyWhenEveryProviderAnswered(t *testing.T) {
 		"neither a valid coin":            recorded(500, "lcd/rewards_bad_delegator.json"),
 		"answered for 225":                wrongHeight,
 		"answered for 200":                {Echo: 200, Body: []byte(`{"info":[],"total":[]}`)},
+		"answered for one past 224":       {Body: []byte(`{"info":[],"total":[],"recommended_block":"224"}`)},
 		"unreadable reply":                {Body: []byte(`<html>`)},
 		"no upstream":                     {Body: []byte(`{"success":false,"message":"no upstream"}`)},
 		"http 429":                        {Status: http.StatusTooManyRequests},
@@ -80,6 +81,13 @@ func TestADateIsOKOnlyWhenEveryProviderAnswered(t *testing.T) {
 	if asked := f.node.Asked(ownRewards); asked != 1 {
 		t.Errorf("a provider that had answered was asked %d times", asked)
 	}
+}
+
+func TestStateThatListsNoProvidersFailsTheDate(t *testing.T) {
+	f := newFixture(t)
+	f.node.Answer(ProvidersPath, Reply{Echo: Height, Body: []byte(`{"MetaData":[]}`)})
+	f.wantSlot(f.check(f.open())[0], monitor.SlotFailed, "raise provider_rewards.earliest_date")
+	f.want(`SELECT status, complete FROM provider_rewards_snapshots`, "(failed,f)")
 }
 
 func TestFailuresWaitLongerEachTime(t *testing.T) {

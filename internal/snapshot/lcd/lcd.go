@@ -125,10 +125,15 @@ func (q Query) attempt(ctx context.Context, e *fleet.Endpoint, parse func([]byte
 // checkEcho catches a proxy that drops the height, which would pass today's state off as the past's.
 func (q Query) checkEcho(h http.Header) *fleet.Fault {
 	if echo := h.Get(echoHeader); q.Height > 0 && echo != "" && echo != strconv.FormatInt(q.Height, 10) {
-		return fleet.Faultf(fleet.Invalid, "asked for height %d and answered for %s; a proxy may be dropping %s",
-			q.Height, echo, strings.ToLower(heightHeader))
+		return WrongHeight(q.Height, echo)
 	}
 	return nil
+}
+
+// WrongHeight is the fault of a reply that describes another state than the one asked for.
+func WrongHeight(asked int64, answered string) *fleet.Fault {
+	return fleet.Faultf(fleet.Invalid, "asked for height %d and answered for %s; a proxy may be dropping %s",
+		asked, answered, strings.ToLower(heightHeader))
 }
 
 // explain also takes a 200, which is how some gateways send their errors.

@@ -28,15 +28,17 @@ const (
 var (
 	errNoSuchCoin = errors.New("CoinGecko knows no such coin")
 	// errRefused would meet every coin of the date.
-	errRefused = errors.New("CoinGecko refused the request")
+	errRefused  = errors.New("CoinGecko refused the request")
+	errWrongURL = &fleet.Fault{Class: fleet.Invalid, Detail: "http 404; check that coingecko_api_url ends in /api/v3", Cause: errRefused}
 
 	coinID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,199}$`)
 )
 
-// CoinGecko reads daily prices.
+// CoinGecko reads daily prices, one at a time.
 type CoinGecko struct {
 	fleet      *fleet.Fleet
 	dateLayout string
+	answered   bool // whether it has described any coin
 }
 
 // NewCoinGecko returns a client for the API at address, without making a request.
@@ -49,7 +51,7 @@ func NewCoinGecko(address string, headers map[string]string, cooldown time.Durat
 	if err != nil {
 		return nil, err
 	}
-	return &CoinGecko{f, layout}, nil
+	return &CoinGecko{fleet: f, dateLayout: layout}, nil
 }
 
 // plan gives the date format, and the calls a minute that stay within the allowance.
@@ -83,10 +85,25 @@ func plan(address string, headers map[string]string) (dateLayout string, perMinu
 func (c *CoinGecko) Close() { c.fleet.Close() }
 
 // Price returns a coin's price in dollars on a day, as a plain decimal, or "" if CoinGecko has none.
-func (c *CoinGecko) Price(ctx context.Context, coin string, day time.Time) (price string, err error) {
+func (c *CoinGecko) Price(ctx context.Context, coin string, day time.Time) (string, error) {
 	if !coinID.MatchString(coin) {
-		return "", errNoSuchCoin
+		return "", nil
 	}
+	price, err := c.history(ctx, coin, day)
+	switch {
+	case !errors.Is(err, errNoSuchCoin):
+		return price, err
+	case coin == lava:
+		return "", snapshot.Lasting(errWrongURL)
+	case c.answered:
+		return "", nil
+	}
+	// A wrong URL gives a 404 too. A coin that surely exists tells the two apart.
+	_, err = c.Price(ctx, lava, day)
+	return "", err
+}
+
+func (c *CoinGecko) history(ctx context.Context, coin string, day time.Time) (price string, err error) {
 	request := fleet.Request{
 		Path:    "/coins/" + coin + "/history",
 		Query:   url.Values{"date": {day.UTC().Format(c.dateLayout)}, "localization": {"false"}},
@@ -101,6 +118,7 @@ func (c *CoinGecko) Price(ctx context.Context, coin string, day time.Time) (pric
 			return err
 		})
 	})
+	c.answered = c.answered || err == nil
 	if errors.Is(err, errRefused) {
 		err = snapshot.Lasting(err)
 	}

@@ -84,11 +84,8 @@ func (s *Snapshotter) Take(ctx context.Context, slot snapshot.Slot) (snapshot.Sa
 	var failure error
 	for _, coin := range wanted {
 		price, err := s.source.Price(ctx, coin, slot.At)
-		if errors.Is(err, errNoSuchCoin) && coin == lava {
-			err = snapshot.Lasting(errors.New("http 404; check that coingecko_api_url ends in /api/v3"))
-		}
 		switch {
-		case err == nil, errors.Is(err, errNoSuchCoin):
+		case err == nil:
 			coins, prices = append(coins, coin), append(prices, price)
 			continue
 		case coin == lava:

@@ -37,20 +37,25 @@ func nothingToClaim(message string) bool {
 		strings.Contains(message, "cannot get claimable rewards") && strings.Contains(message, "not found")
 }
 
-// parseEstimate reads a reply of estimated_provider_rewards. Amounts that share a source are added.
-func parseEstimate(body []byte) ([]reward, error) {
+// parseEstimate reads a reply of estimated_provider_rewards for a height. Amounts that share a source are added.
+func parseEstimate(body []byte, height int64) ([]reward, error) {
 	var reply struct {
 		Info []struct {
 			Source string     `json:"source"`
 			Amount []lcd.Coin `json:"amount"`
 		} `json:"info"`
 		Total []lcd.Coin `json:"total"`
+		// Recommended is the block before the last payout, so never past the state that was read.
+		Recommended json.Number `json:"recommended_block"`
 	}
 	if err := json.Unmarshal(body, &reply); err != nil {
 		return nil, err
 	}
 	if reply.Info == nil && reply.Total == nil {
 		return nil, errors.New("it has neither info nor total")
+	}
+	if block, err := reply.Recommended.Int64(); err == nil && block > height {
+		return nil, lcd.WrongHeight(height, "one past "+reply.Recommended.String())
 	}
 	var itemised, total tally
 	for _, info := range reply.Info {

@@ -19,7 +19,7 @@ var estimates = map[string]string{
 
 func TestParseEstimate(t *testing.T) {
 	for body, want := range estimates {
-		rewards, err := parseEstimate([]byte(body))
+		rewards, err := parseEstimate([]byte(body), 154)
 		var got string
 		for _, r := range rewards {
 			got += fmt.Sprintf("%d/%s/%s=%s", r.kind, r.spec, r.denom, r.units)
@@ -35,7 +35,7 @@ func FuzzParseEstimate(f *testing.F) {
 		f.Add([]byte(body))
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		rewards, err := parseEstimate(body)
+		rewards, err := parseEstimate(body, 154)
 		seen := map[source]bool{}
 		for _, r := range rewards {
 			if err == nil && (seen[r.source] || r.units.Sign() < 0 || r.denom == "") {

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/snapshot"
 	"github.com/basalt-indexer/basalt/internal/snapshot/lcd"
 )
 
@@ -27,6 +28,10 @@ func (s *Snapshotter) providers(ctx context.Context, block lcd.Block) ([]string,
 	all, err := s.listed(ctx, block.Height)
 	if fleet.ClassOf(err) == fleet.Unsupported {
 		err = s.requirePayments(ctx, block)
+	} else if err == nil && len(all) == 0 {
+		// State from before Lava kept this list has an empty one, and no rewards for anybody.
+		err = snapshot.Lasting(fmt.Errorf("the node lists none at height %d, so it cannot estimate that far back; "+
+			"raise provider_rewards.earliest_date", block.Height))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("list the providers: %w", err)

@@ -150,7 +150,7 @@ func (s *Snapshotter) ask(ctx context.Context, height int64, provider string) (r
 	// The trailing slash is part of the route: it leaves the delegator empty.
 	q := lcd.Query{Path: "/lavanet/lava/subscription/estimated_provider_rewards/" + provider + "/", Height: height, Absent: nothingToClaim}
 	err = s.node.Get(ctx, q, func(body []byte) (err error) {
-		rewards, err = parseEstimate(body)
+		rewards, err = parseEstimate(body, height)
 		return err
 	})
 	if errors.Is(err, lcd.ErrAbsent) {
