@@ -106,7 +106,8 @@ func printCensus(heights span.Range, types []*census.Type, asJSON bool) error {
 			Types   []*census.Type `json:"types"`
 		}{heights, append([]*census.Type{}, types...)})
 	}
-	if fmt.Printf("# %d event types in heights %v.\n", len(types), heights); len(types) == 0 {
+	// The first line break keeps this apart from the last line of a config that it is appended to.
+	if fmt.Printf("\n# Event types in heights %v: %d.\n", heights, len(types)); len(types) == 0 {
 		return nil
 	}
 	return census.Write(os.Stdout, types)

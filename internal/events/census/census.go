@@ -4,6 +4,7 @@ package census
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/basalt-indexer/basalt/internal/cosmos"
@@ -104,10 +105,17 @@ func (k *Key) add(value []byte) {
 	if k.Example == "" {
 		k.Example = text.Clip(text.Clean(string(value)), maxExample)
 	}
-	k.fits = slices.DeleteFunc(k.fits, func(kind string) bool { return !declared.Fits(kind, value) })
+	k.fits = slices.DeleteFunc(k.fits, func(kind string) bool { return !suits(kind, value) })
 	if len(k.distinct) < maxDistinct {
 		k.distinct[string(value[:min(len(value), maxName)])] = true
 	}
+}
+
+// notCoins matches what parses as coins and seldom is: hashes, EVM addresses, durations, and an empty list or string.
+var notCoins = regexp.MustCompile(`^"?((0x)?[[:xdigit:]]+|([\d.]+(h|m|s|ms|us|ns))+|\[\])?"?$`)
+
+func suits(kind string, value []byte) bool {
+	return declared.Fits(kind, value) && (kind != "coins" || !notCoins.Match(value))
 }
 
 // Types returns what was seen, the most frequent first.
