@@ -93,6 +93,15 @@ func TestAddingAColumnKeepsTheRowsAndFetchesAgain(t *testing.T) {
 	}
 }
 
+func TestAGrowingDeclarationKeepsTheOperatorsComment(t *testing.T) {
+	t.Parallel()
+	db := eventstest.Open(t, declare(t, "columns: [{name: a, type: dictionary}]"))
+	eventstest.Exec(t, db, `COMMENT ON TABLE things IS E'@foreignKey (a_id) references event_words (id)\n@omit\nIt''s mine'`)
+	eventstest.Must(t, declare(t, "columns: [{name: a, type: dictionary}, {name: b, type: dictionary, dictionary: chains}]").Setup(t.Context(), db))
+	eventstest.Expect(t, db, `SELECT string_to_table(obj_description('things'::regclass), E'\n')`,
+		`"@foreignKey (a_id) references event_words (id)"`, `"@foreignKey (b_id) references chains (id)"`, "@omit", `"It's mine"`)
+}
+
 func TestALosingChangeIsRefusedAndItsWayOutWorks(t *testing.T) {
 	t.Parallel()
 	h := declare(t, "types: [things, more], columns: [{name: a}]")

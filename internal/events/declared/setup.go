@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,10 +38,13 @@ func (h *Handler) Setup(ctx context.Context, db *store.DB) error {
 		if err != nil || !plan.changed {
 			return err
 		}
-		for _, statement := range append(plan.statements, h.comment()) {
+		for _, statement := range plan.statements {
 			if _, err := tx.Exec(ctx, statement); err != nil {
 				return err
 			}
+		}
+		if err := h.tagRelations(ctx, tx); err != nil {
+			return err
 		}
 		batch := &pgx.Batch{}
 		db.QueueCoverageLock(batch)
@@ -104,15 +108,27 @@ func (h *Handler) createTable() string {
 		PRIMARY KEY (block_height, event_idx, record_idx))`
 }
 
-// comment gives GraphQL the dictionaries' relations. The names in it have been validated.
-func (h *Handler) comment() string {
-	var lines []string
+// relationTag matches the lines that tagRelations writes.
+var relationTag = regexp.MustCompile(`(?m)^@foreignKey \(\w+\) references (event_words|providers|chains) \(id\)(\n|$)`)
+
+// tagRelations gives GraphQL the dictionaries' relations, in the table's comment. What the
+// operator has put there stays, since it may be an @omit that hides the table.
+func (h *Handler) tagRelations(ctx context.Context, tx pgx.Tx) error {
+	var tags, old, statement string
 	for _, c := range h.event.Columns {
 		if c.Dictionary != "" {
-			lines = append(lines, fmt.Sprintf("@foreignKey (%s) references %s (id)", c.SQLName(), c.Dictionary))
+			tags += fmt.Sprintf("@foreignKey (%s) references %s (id)\n", c.SQLName(), c.Dictionary)
 		}
 	}
-	return "COMMENT ON TABLE " + h.table.Ident() + " IS '" + strings.Join(lines, "\n") + "'"
+	if err := tx.QueryRow(ctx, "SELECT coalesce(obj_description($1::text::regclass, 'pg_class'), '')", h.table.Ident()).Scan(&old); err != nil {
+		return err
+	}
+	comment := strings.TrimSpace(tags + relationTag.ReplaceAllString(old, ""))
+	if err := tx.QueryRow(ctx, "SELECT format('COMMENT ON TABLE %I IS %L', $1::text, $2::text)", h.Name(), comment).Scan(&statement); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, statement)
+	return err
 }
 
 // shape is a declaration as it is stored.
