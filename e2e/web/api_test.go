@@ -152,6 +152,16 @@ func TestReadinessNamesEachFaultAndRecovers(t *testing.T) {
 	admin.Exec("ALTER DATABASE " + path.Base(name.Path) + " ALLOW_CONNECTIONS true")
 	node.Heal()
 	s.await("/readyz", 200, "ok")
+
+	readOnly := func(on string) {
+		admin.Exec("ALTER DATABASE " + path.Base(name.Path) + " SET default_transaction_read_only = " + on)
+		admin.Exec("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1", path.Base(name.Path))
+		chain.Advance(1)
+	}
+	readOnly("on")
+	s.await("/readyz", 503, "the database does not take work: ", "read-only")
+	readOnly("off")
+	s.await("/readyz", 200, "ok")
 	s.Stop()
 }
 

@@ -32,6 +32,8 @@ func unready(s monitor.Snapshot, stallTimeout time.Duration) []string {
 	}
 	if s.Database.Error != "" {
 		add("the database is away: %s", s.Database.Error)
+	} else if s.State == monitor.Waiting && strings.HasPrefix(s.Reason, "the database") {
+		add("%s", s.Reason) // it answers, but is full or read-only
 	}
 	if !s.Process.Blocks || s.State == monitor.Done {
 		return reasons
