@@ -199,6 +199,13 @@ func TestWithRealPgCron(t *testing.T) {
 	}
 	expect(t, db, "SELECT count(*) FROM runs", "1")
 
+	// This is how pg_cron marks the runs that it finds unfinished at its start.
+	_, err = db.Pool.Exec(t.Context(), "UPDATE cron.job_run_details SET status = 'failed', return_message = 'server restarted', end_time = NULL")
+	must(t, err)
+	if a := statusOf(t, r, "count"); a.Note != "" || a.Error != "server restarted" {
+		t.Errorf("a run that a restart cut off: %+v", a)
+	}
+
 	_, err = db.Pool.Exec(t.Context(), `
 		SELECT cron.schedule('mv_relay_daily', '0 0 1 1 *', 'REFRESH MATERIALIZED VIEW CONCURRENTLY app.mv_relay_daily');
 		SELECT cron.schedule('mixed', '0 0 1 1 *', 'REFRESH MATERIALIZED VIEW app.mv_relay_daily; SELECT 2');

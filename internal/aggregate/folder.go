@@ -75,7 +75,10 @@ func Read(dir string) Folder {
 
 func (f *Folder) readScripts(files fs.FS, dir string) []Script {
 	entries, err := fs.ReadDir(files, ".")
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	switch absent := errors.Is(err, fs.ErrNotExist); {
+	case absent && filepath.Clean(dir) != filepath.Clean(config.Default().AggregatesDir):
+		f.Warnings = append(f.Warnings, fmt.Sprintf("aggregates_dir %s does not exist, so only the built-in views are made", dir))
+	case err != nil && !absent:
 		f.Problems = append(f.Problems, fmt.Sprintf("aggregates_dir %s: %v", dir, errors.Unwrap(err)))
 	}
 	var scripts []Script

@@ -141,7 +141,10 @@ func TestReadWithoutAFolder(t *testing.T) {
 	if len(absent.Scripts) == 0 || !slices.Equal(absent.Scripts, checkout.Scripts) {
 		t.Errorf("an absent folder gave %v, the checkout's %v", absent.Scripts, checkout.Scripts)
 	}
-	if faults := slices.Concat(absent.Problems, checkout.Problems, checkout.Warnings); len(faults) > 0 {
+	if len(absent.Warnings) != 1 || !strings.Contains(absent.Warnings[0], "absent does not exist") {
+		t.Errorf("a folder that was asked for and is absent gave the warnings %q", absent.Warnings)
+	}
+	if faults := slices.Concat(absent.Problems, checkout.Problems, checkout.Warnings, Read("./aggregates").Warnings); len(faults) > 0 {
 		t.Errorf("faults: %q", faults)
 	}
 }

@@ -66,9 +66,10 @@ func (run lastRun) describe(a *monitor.Aggregate) {
 
 // lastCronRun shows a failure to ask pg_cron as the job's own error, so that the rest of the list survives it.
 func (r *Runner) lastCronRun(ctx context.Context, name string) (run lastRun) {
-	// A run that could not connect has an end but no start.
+	// A run that could not connect has an end but no start, and one that a restart cut off has no end.
 	err := r.db.Pool.QueryRow(ctx, `
-		SELECT coalesce(d.start_time, d.end_time), d.end_time, CASE WHEN d.status = 'failed' THEN d.return_message END
+		SELECT coalesce(d.start_time, d.end_time), coalesce(d.end_time, CASE WHEN d.status = 'failed' THEN d.start_time END),
+		       CASE WHEN d.status = 'failed' THEN d.return_message END
 		FROM cron.job j LEFT JOIN LATERAL (
 			SELECT start_time, end_time, status, return_message FROM cron.job_run_details
 			WHERE jobid = j.jobid ORDER BY runid DESC LIMIT 1) d ON true
