@@ -1,8 +1,10 @@
 import { createRequire } from "node:module";
+import { withFreeNames } from "./names.js";
 
 const require = createRequire(import.meta.url);
 const { postgraphile, makePluginHook } = require("postgraphile");
 const { MutationPlugin } = require("graphile-build");
+const { makeJSONPgSmartTagsPlugin } = require("graphile-utils");
 const filters = require("postgraphile-plugin-connection-filter");
 const aggregates = require("@graphile/pg-aggregates").default;
 
@@ -13,11 +15,14 @@ const offline = {
     html.replace(/https:\/\/www\.graphile\.org\/images\/[\w.-]+/g, blankImage).replace(/<script[^>]* src="https:[^>]*><\/script>/g, ""),
 };
 
-// buildApi returns a request handler once its schema is built. The options that
-// shape the schema are lava-indexer's, so its clients' queries keep working.
-export async function buildApi(pool, schemas) {
+// buildApi returns a request handler once its schema is built.
+export const buildApi = (pool, schemas) => withFreeNames(pool, (tags) => build(pool, schemas, tags));
+
+// The options that shape the schema are lava-indexer's, so its clients' queries keep working.
+async function build(pool, schemas, tags) {
+  pool.removeAllListeners("error").removeAllListeners("connect"); // each build adds its own
   const api = postgraphile(pool, schemas, {
-    appendPlugins: [filters, aggregates],
+    appendPlugins: [filters, aggregates, makeJSONPgSmartTagsPlugin(tags)],
     dynamicJson: true,
     setofFunctionsContainNulls: false,
     ignoreRBAC: false,

@@ -32,7 +32,8 @@ export async function grantReader(db, schemas, role) {
 export async function catalogVersion(db, schemas) {
   const { rows } = await db.query(
     `SELECT md5(coalesce(string_agg(item, ',' ORDER BY item), '')) AS version FROM (
-       SELECT concat_ws(' ', c.oid, c.relname, c.relacl, obj_description(c.oid, 'pg_class'), a.attname, a.atttypid, a.attnotnull)
+       SELECT concat_ws(' ', c.oid, c.relname, c.relacl, obj_description(c.oid, 'pg_class'),
+                        a.attname, a.atttypid, a.attnotnull, col_description(c.oid, a.attnum))
        FROM pg_class c
        JOIN pg_namespace n ON n.oid = c.relnamespace
        JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0

@@ -38,9 +38,9 @@ let lastProblem = "starting";
 
 // Basalt creates tables as it runs, so the API is rebuilt when the catalogue changes.
 async function refresh() {
-  if ((await catalogVersion(owner, schemas)) === servedVersion) return;
   await grantReader(owner, schemas, role);
   const version = await catalogVersion(owner, schemas);
+  if (version === servedVersion) return;
   const { rows } = await owner.query("SELECT nspname FROM pg_namespace WHERE nspname = ANY($1)", [schemas]);
   const present = schemas.filter((name) => rows.some((row) => row.nspname === name));
   if (present.length === 0) throw new Error(`the database has no schema ${schemas.join(" or ")} yet; start Basalt on it`);

@@ -43,12 +43,14 @@ func TestPostGraphileBehindTheProxy(t *testing.T) {
 	withSnapshots(t, b)
 	b.WriteFile("aggregates/001_mine.sql", `
 		CREATE OR REPLACE FUNCTION wipe() RETURNS int LANGUAGE sql VOLATILE SECURITY DEFINER AS 'DELETE FROM app.relay_payments; SELECT 1';
+		CREATE OR REPLACE VIEW provider AS SELECT 7 AS node_id;
 		CREATE OR REPLACE VIEW who AS SELECT current_user::text AS role, current_setting('transaction_read_only') AS read_only`)
+	b.Configure("events: [{name: things, type: transfer, columns: [{name: node_id, key: sender}]}]")
 	const wallet = "0x00000000000000000000000000000000000000aa"
 	b.MustRun("wallet", "add", "-chain", "evm:1", wallet)
 	s := open(t, b.Start("-rpc", simtest.Node(t, recording, sim.NodeOptions{}).URL()))
 
-	s.await("/api/status", 200, `"total_rows":727`)
+	s.await("/api/status", 200, `"app.relay_payments":727`, `"state":"following"`)
 	s.Until("the sidecar to serve the new tables", func() bool {
 		return !strings.Contains(s.query(`{allWhos{totalCount} allPricedRewards{totalCount} allSupplySnapshots{totalCount}}`), `"errors"`)
 	})
@@ -108,11 +110,13 @@ func TestPostGraphileBehindTheProxy(t *testing.T) {
 		`{allChains(first: 1) {nodes {relayPaymentsByChainId(first: 1) {nodes {nodeId}}}}}`:                       `"nodeId":"`,
 		`{mvRelayDailies(filter: {date: {lessThan: "2026-01-01"}}) {totalCount}}`:                                 `"totalCount":0`,
 		`{allWallets {nodes {wallet}} allActions {totalCount} allSignals {totalCount} allTokenLots {totalCount}}`: wallet,
-		`{allWhos {nodes {role readOnly}}}`:       `{"role":"basalt_reader","readOnly":"on"}`,
-		`{__schema {mutationType {name}}}`:        `"mutationType":null`,
-		`{allRiverJobs {totalCount}}`:             `Cannot query field`,
-		`{allBasaltIndexerVersions {totalCount}}`: `Cannot query field`,
-		"{" + strings.Repeat(" ", 200_000) + "}":  `over the limit of 100 KiB`,
+		`{allWhos {nodes {role readOnly}}}`:            `{"role":"basalt_reader","readOnly":"on"}`,
+		`{allAppProviders {nodes {nodeId}}}`:           `"nodeId":7`,
+		`{allThings(first: 1) {nodes {nodeIdColumn}}}`: `"nodeIdColumn":"lava@`,
+		`{__schema {mutationType {name}}}`:             `"mutationType":null`,
+		`{allRiverJobs {totalCount}}`:                  `Cannot query field`,
+		`{allBasaltIndexerVersions {totalCount}}`:      `Cannot query field`,
+		"{" + strings.Repeat(" ", 200_000) + "}":       `over the limit of 100 KiB`,
 	} {
 		if got := s.query(query); !strings.Contains(got, want) {
 			t.Errorf("%.200s\n got %s\nwant %s", query, got, want)
