@@ -41,6 +41,7 @@ func runDemo(ctx context.Context, args []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, stage.Close()) }()
+	stage.Config.PaceCollector()
 
 	began := time.Now()
 	stopped, err := performDemo(ctx, stage, screen)

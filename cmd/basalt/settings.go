@@ -64,6 +64,7 @@ func (c *configFlags) read() (*config.Config, []string, error) {
 	if err != nil {
 		return nil, warnings, err
 	}
+	cfg.PaceCollector()
 	secrets = logs.NewRedactor(cfg.Secrets())
 	_, unknown := app.SelectHandlers(cfg)
 	return cfg, append(warnings, unknown...), nil

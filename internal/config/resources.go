@@ -14,13 +14,22 @@ const bytesPerWorker = 4 << 20
 // machine's memory outside one, and returns the limit in force. GOMEMLIMIT wins.
 // Call it once at start, before Workers.
 func LimitMemory() int64 {
-	// The heap is mostly buffers without pointers, so collecting more often costs next to nothing.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
-	}
 	// Where no limit can be read, Go's own default stands.
 	_, _ = memlimit.Set(memlimit.WithProvider(memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)))
 	return debug.SetMemoryLimit(-1)
+}
+
+// PaceCollector fits the garbage collector to the workload. GOGC wins.
+func (c *Config) PaceCollector() {
+	switch {
+	case os.Getenv("GOGC") != "":
+	case len(c.Network.Endpoints) > 0:
+		// Blocks fill the heap with buffers that hold no pointers, so collecting often costs next to nothing.
+		debug.SetGCPercent(50)
+	default:
+		// Wallets alone keep a small heap that is dense with pointers, and dear to scan.
+		debug.SetGCPercent(300)
+	}
 }
 
 // Workers returns fetch_workers or, when that is 0, the most that the process's
