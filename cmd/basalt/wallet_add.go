@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -98,6 +99,10 @@ func addWallets(ctx context.Context, flags *walletFlags, additions []walletsync.
 		}
 		warnUnserved(w, keys)
 		known := len(keys) - len(added)
+		var inactive error
+		if len(keys) == 1 && known == 1 {
+			inactive = w.CheckActive(ctx, keys[0])
+		}
 		switch {
 		case flags.json:
 			return printJSON(struct {
@@ -106,6 +111,8 @@ func addWallets(ctx context.Context, flags *walletFlags, additions []walletsync.
 			}{len(added), known})
 		case len(keys) == 1 && known == 0:
 			fmt.Printf("Added %s. A running basalt fetches it.\n", keys[0])
+		case errors.Is(inactive, walletsync.ErrBlacklisted):
+			fmt.Println(inactive)
 		case len(keys) == 1 && !additions[0].Since.IsZero():
 			fmt.Printf("%s is already tracked. A running basalt fetches its older history.\n", keys[0])
 		case len(keys) == 1:

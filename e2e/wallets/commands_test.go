@@ -71,5 +71,6 @@ func TestCommands(t *testing.T) {
 	s.says(0, "Rebuilt 1 wallet ", "rebuild", "-config", "broken.yml", alice)
 	s.says(0, "Blacklisted", "blacklist", alice)
 	s.says(1, "unblacklist", "reindex", alice)
+	s.says(0, "unblacklist", "add", "-since", "all", alice)
 	s.expectRebuilt()
 }
