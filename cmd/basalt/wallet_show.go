@@ -94,7 +94,7 @@ func printSignals(recent []signals.Signal) {
 	for _, s := range recent {
 		var legs []string
 		for _, a := range s.Actions {
-			legs = append(legs, fmt.Sprintf("%s %s (%s)", quantity(a.Quantity), overview.Name(a.Symbol, a.Token), dollars(a.USD)))
+			legs = append(legs, fmt.Sprintf("%s %s (%s)", quantity(a.Quantity), overview.Name(a.Symbol, text.Clip(a.Token, 10)), dollars(a.USD)))
 		}
 		table.row(format.Minute(s.Time), format.Int(s.Block), string(s.Type), text.Clip(strings.Join(legs, ", "), 200))
 	}
