@@ -36,6 +36,9 @@ func TestConfigCheck(t *testing.T) {
 	b.Configure(node, "indexer: {fetch_worker: 1, end_height: 9}")
 	wantAll(t, b.MustRun("config", "check").Output(), "rpc 127.0.0.1:1\n", "1 to 9", "127.0.0.1:1/chain", "did you mean indexer.fetch_workers?")
 
+	b.Configure(node, "indexer: {handlers: [lava_relay_payment, payouts]}", "events: [{name: sends, type: transfer, columns: [{name: sender, type: text}]}]")
+	wantAll(t, b.MustRun("config", "check").Output(), `"payouts" selects nothing`, "sends is declared but not indexed")
+
 	b.WriteFile("aggregates/aggregates.yml", "refresh: {j: {sql: SELECT 1, schedule: often}}")
 	wantAll(t, b.Expect(2, "config", "check").Stderr, `refresh.j: schedule "often"`)
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
+	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/samples"
 	"github.com/basalt-indexer/basalt/internal/sim"
 	"github.com/basalt-indexer/basalt/internal/sim/simtest"
@@ -45,6 +46,7 @@ func TestSnapshottersOnTheRecordedReplies(t *testing.T) {
 	b.Configure(harness.Network(harness.RPC(simtest.Node(t, simtest.Recording(t), sim.NodeOptions{}).URL())),
 		"indexer: {start_height: 55}", "database: {pool_size: 1}",
 		fmt.Sprintf("snapshotters: {provider_rewards: {rest_url: %q, snapshot_anchor: %q}}", rest.URL, slot.AddDate(0, -1, 0).Format(time.RFC3339Nano)))
+	b.WriteFile("aggregates/001_mine.sql", "CREATE OR REPLACE VIEW mine AS TABLE priced_rewards")
 
 	s := open(t, b.Start())
 	s.await("/metrics", 200, `basalt_snapshot_dates{snapshotter="provider_rewards",state="ok"} 1`, `snapshotter="supply",state="failed"} 1`)
@@ -53,7 +55,15 @@ func TestSnapshottersOnTheRecordedReplies(t *testing.T) {
 	s.Until("priced rewards", func() bool {
 		return harness.Value[string](db, `SELECT concat(count(value_usd), ' ', sum(raw_amount)) FROM app.priced_rewards`) == "7 317739076"
 	})
-	s.Stop()
+	if log := s.Stop().Stderr; strings.Contains(log, "aggregates file failed") {
+		t.Errorf("a file that reads a snapshot table ran before it was made:\n%s", log)
+	}
+
+	for _, table := range harness.Column[string](db, `SELECT table_name::text FROM information_schema.tables WHERE table_schema = 'app' AND table_name <> 'mine'`) {
+		if config.TableNameFree(table) {
+			t.Errorf("a declared event could take the name of Basalt's own %s", table)
+		}
+	}
 
 	mend()
 	s = open(t, b.Start())

@@ -26,6 +26,7 @@ func (a *App) setUpAggregates(ctx context.Context) error {
 			lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 			defer cancel()
 			defer context.AfterFunc(ctx, func() { time.AfterFunc(scriptGrace, cancel) })()
+			a.snapshotTables.Wait()
 			runner.Apply(lingering)
 		}
 		return nil

@@ -61,6 +61,8 @@ type App struct {
 
 	workers, servers []func(context.Context) error
 	snapshots        atomic.Pointer[snapshot.Runner]
+	// snapshotTables is waited on by what may read them. It ends once they are made, or cannot be yet.
+	snapshotTables sync.WaitGroup
 }
 
 // New returns an app whose monitor already answers. Nothing is opened until Run.

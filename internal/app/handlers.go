@@ -21,7 +21,7 @@ func builtIn() []events.Handler {
 }
 
 // SelectHandlers returns the handlers that the config selects, and a warning for each name in
-// indexer.handlers that selects none.
+// indexer.handlers that selects none and each declared event that it leaves out.
 func SelectHandlers(cfg *config.Config) (selected []events.Handler, warnings []string) {
 	all := builtIn()
 	for _, event := range cfg.Events {
@@ -32,6 +32,11 @@ func SelectHandlers(cfg *config.Config) (selected []events.Handler, warnings []s
 	known := events.Names(all)
 	for _, name := range cfg.Indexer.Handlers.Unknown(known...) {
 		warnings = append(warnings, fmt.Sprintf("indexer.handlers: %q selects nothing; the names are %s", name, strings.Join(known, ", ")))
+	}
+	for _, event := range cfg.Events {
+		if !cfg.Indexer.Handlers.Selects(event.Name) {
+			warnings = append(warnings, fmt.Sprintf("events: %s is declared but not indexed; add it to indexer.handlers", event.Name))
+		}
 	}
 	return slices.DeleteFunc(all, func(h events.Handler) bool { return !cfg.Indexer.Handlers.Selects(h.Name()) }), warnings
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/config"
@@ -47,6 +48,7 @@ func (a *App) snapshotJobs(nodes *restNodes, gecko *prices.CoinGecko) []snapshot
 func (a *App) setUpSnapshots(context.Context) error {
 	if a.Pipeline != nil {
 		a.Monitor.AddData(a.reportSnapshots)
+		a.snapshotTables.Add(1)
 		a.Go(a.runSnapshots)
 	}
 	return nil
@@ -61,6 +63,8 @@ func (a *App) reportSnapshots(ctx context.Context, into *monitor.Data) error {
 }
 
 func (a *App) runSnapshots(ctx context.Context) error {
+	tried := sync.OnceFunc(a.snapshotTables.Done)
+	defer tried()
 	if !a.AwaitBlocks(ctx) || !strings.HasPrefix(a.Client.ChainID(), "lava") {
 		return nil
 	}
@@ -79,6 +83,7 @@ func (a *App) runSnapshots(ctx context.Context) error {
 
 	for wait := time.Second; len(jobs) > 0; wait = min(4*wait, cfg.CheckInterval) {
 		runner, err := a.openSnapshots(ctx, nodes, jobs)
+		tried()
 		switch {
 		case ctx.Err() != nil:
 			return nil

@@ -43,7 +43,7 @@ const (
 var (
 	sqlName = regexp.MustCompile(fmt.Sprintf(`^[a-z][a-z0-9_]{0,%d}$`, MaxEventName-1))
 	ownName = regexp.MustCompile(`^(all|none|providers|chains|denoms|event_words|lava_relay_payment|priced_rewards|supply_snapshots|` +
-		`chain_daily|provider_monthly|aggregate_jobs|job_schedules|` +
+		`chain_daily|provider_monthly|aggregate_jobs|job_schedules|snapshot_leases|snapshot_failures|` +
 		`(indexer|basalt|river|pg|denom)_.*|relay_payments|relay_daily_.*|mv_relay_dail.*|provider_rewards(_snapshots)?)$`)
 	ownColumns = []string{
 		"block_height", "tx_hash", "event_idx", "record_idx", "timestamp", "event_type", "tx_code",
