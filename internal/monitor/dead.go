@@ -58,8 +58,9 @@ type DeadSelection struct {
 	Rows []DeadRef `json:"rows,omitempty"`
 	// Filter is a list of words that must all match, in any letter case. A height
 	// ("120") or a range ("100-200") matches the letters at those heights, and
-	// any other word is looked for in the class, state, handler, job kind,
-	// subject and reason. Dismissed letters match only with the word "dismissed".
+	// any other word, or a number in double quotes, is looked for in the class,
+	// state, handler, job kind, subject and reason. Dismissed letters match only
+	// with the word "dismissed".
 	Filter string `json:"filter,omitempty"`
 }
 
@@ -77,6 +78,9 @@ const (
 // DeadQuery asks for one page of folded rows.
 type DeadQuery struct {
 	DeadSelection
+	// FailedAfter, if set, keeps only the letters whose latest failure is later.
+	FailedAfter time.Time `json:"failed_after,omitzero"`
+
 	Sort   DeadSort `json:"sort,omitempty"`
 	Offset int      `json:"offset"`
 	Limit  int      `json:"limit"`
@@ -87,5 +91,6 @@ type DeadPage struct {
 	Rows    []DeadRow    `json:"rows"`
 	Total   int          `json:"total"`   // rows
 	Letters int64        `json:"letters"` // heights and jobs in those rows
+	Jobs    int64        `json:"jobs"`    // of those letters
 	Causes  []ClassCount `json:"causes"`  // letters by class, most first, then by name
 }

@@ -3,7 +3,13 @@ package monitor
 import (
 	"fmt"
 	"math"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
+
+// Grouped writes a count for a sentence: 4,912,340.
+func Grouped(n int64) string { return message.NewPrinter(language.English).Sprint(n) }
 
 // Percent is the indexed part of the window, rounded down to a hundredth, so
 // that 100 means no hole at all.
@@ -32,7 +38,7 @@ func (s Snapshot) Limit() string {
 	case Draining:
 		return "Stopping: storing what has been fetched."
 	case Syncing:
-		return fmt.Sprintf("Wallets only: %d of %d synced.", s.Wallets.Synced, s.Wallets.Total)
+		return fmt.Sprintf("Wallets only: %s of %s synced.", Grouped(s.Wallets.Synced), Grouped(s.Wallets.Total))
 	case Done:
 		return "Finished: " + s.holes("every height asked for is stored.")
 	case Following:
@@ -65,7 +71,7 @@ func (s Snapshot) holes(otherwise string) string {
 	case 1:
 		return "1 height could not be fetched."
 	default:
-		return fmt.Sprintf("%d heights could not be fetched.", n)
+		return Grouped(n) + " heights could not be fetched."
 	}
 }
 

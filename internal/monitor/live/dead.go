@@ -47,18 +47,23 @@ func (l *DeadList) all() []DeadSource {
 }
 
 func (l *DeadList) read(ctx context.Context) (*letters, error) {
-	var rows []monitor.DeadRow
+	all := &letters{}
 	for _, source := range l.all() {
-		own, err := source.Letters(ctx)
+		rows, err := lettersOf(ctx, source)
 		if err != nil {
-			return nil, fmt.Errorf("read the dead letters: %w", err)
+			return nil, err
 		}
-		if len(own) > len(rows) { // copy the shorter list
-			rows, own = own, rows
-		}
-		rows = append(rows, own...)
+		all.lists = append(all.lists, rows)
 	}
-	return newLetters(rows), nil
+	return all, nil
+}
+
+func lettersOf(ctx context.Context, source DeadSource) ([]monitor.DeadRow, error) {
+	rows, err := source.Letters(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read the dead letters: %w", err)
+	}
+	return inOrder(rows), nil
 }
 
 // Counts adds up the sources' counts.
@@ -99,10 +104,6 @@ func (l *DeadList) Page(ctx context.Context, q monitor.DeadQuery) (monitor.DeadP
 
 // Do carries out monitor.RetryDead or monitor.DismissDead on the letters as they are now.
 func (l *DeadList) Do(ctx context.Context, cmd monitor.Command) (monitor.Result, error) {
-	selects, err := newSelector(cmd.Dead)
-	if err != nil {
-		return monitor.Result{}, err
-	}
 	act, verb := DeadSource.Retry, "Retrying"
 	if cmd.Op == monitor.DismissDead {
 		act, verb = DeadSource.Dismiss, "Dismissed"
@@ -110,13 +111,9 @@ func (l *DeadList) Do(ctx context.Context, cmd monitor.Command) (monitor.Result,
 	defer l.letters.forget()
 	var changed int64
 	for _, source := range l.all() {
-		own, err := source.Letters(ctx)
+		refs, err := selected(ctx, source, cmd.Dead)
 		if err != nil {
-			return monitor.Result{}, fmt.Errorf("read the dead letters: %w", err)
-		}
-		var refs []monitor.DeadRef
-		for _, run := range newLetters(own).fold(selects) {
-			refs = append(refs, run.ref())
+			return monitor.Result{Count: changed}, err
 		}
 		for batch := range slices.Chunk(refs, 10_000) {
 			n, err := act(source, ctx, batch)
@@ -125,7 +122,7 @@ func (l *DeadList) Do(ctx context.Context, cmd monitor.Command) (monitor.Result,
 			}
 		}
 	}
-	message := fmt.Sprintf("%s %d dead letters.", verb, changed)
+	message := fmt.Sprintf("%s %s dead letters.", verb, monitor.Grouped(changed))
 	switch changed {
 	case 0:
 		message = "No dead letter to change."
@@ -133,4 +130,20 @@ func (l *DeadList) Do(ctx context.Context, cmd monitor.Command) (monitor.Result,
 		message = verb + " 1 dead letter."
 	}
 	return monitor.Result{Message: message, Count: changed}, nil
+}
+
+// selected names the letters to act on. Only a filter needs the source's list to be read.
+func selected(ctx context.Context, source DeadSource, s monitor.DeadSelection) (refs []monitor.DeadRef, err error) {
+	if len(s.Rows) > 0 {
+		return s.Rows, nil
+	}
+	selects, err := newSelector(s)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := lettersOf(ctx, source)
+	for _, r := range fold(nil, rows, selects) {
+		refs = append(refs, r.row().DeadRef)
+	}
+	return refs, err
 }

@@ -41,7 +41,7 @@ func letter(height int64, class string, state monitor.DeadState, reason string) 
 func mixedList(t testing.TB) *DeadList {
 	l := NewDeadList(&pile{[]monitor.DeadRow{
 		letter(12, "timeout", monitor.Permanent, "Slow"), letter(10, "timeout", monitor.Permanent, "slow"),
-		letter(11, "timeout", monitor.Permanent, "hung"), letter(13, "timeout", monitor.Retrying, "slow"),
+		letter(11, "timeout", monitor.Permanent, "hung: HTTP 502"), letter(13, "timeout", monitor.Retrying, "slow"),
 		letter(5, "bad_reply", monitor.Permanent, "hollow"), letter(6, "bad_reply", monitor.Dismissed, "hollow"),
 	}}, &pile{[]monitor.DeadRow{
 		{DeadRef: monitor.DeadRef{JobID: 2}, Class: "timeout", State: monitor.Permanent, JobKind: "wallet_sync", Subject: "0xAB"},
@@ -84,6 +84,8 @@ func TestLettersAreFilteredFoldedSortedAndPaged(t *testing.T) {
 		{"payments", monitor.ByRecent, 0, "5 10-12 13 (5 letters in 3)"},
 		{"SLOW permanent", monitor.ByCause, 0, "10 12 (2 letters in 2)"},
 		{"1-11", monitor.ByHeight, 0, "5 10-11 (3 letters in 2)"},
+		{"11", monitor.ByCause, 0, "11 (1 letters in 1)"},
+		{`"502"`, monitor.ByCause, 0, "11 (1 letters in 1)"},
 		{"0xab", monitor.ByCause, 0, "job2 (1 letters in 1)"},
 		{"dismissed", monitor.ByCause, 0, "6 (1 letters in 1)"},
 	} {
@@ -91,6 +93,32 @@ func TestLettersAreFilteredFoldedSortedAndPaged(t *testing.T) {
 		if got := listed(t, l, q); got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
+	}
+}
+
+func TestTotalsCountEachLetterThatFailedAfterATime(t *testing.T) {
+	l := mixedList(t)
+	listed(t, l, monitor.DeadQuery{Limit: 1})
+	for after, want := range map[time.Time][2]int64{{}: {7, 2}, time.Unix(100-12, 0): {3, 0}} {
+		page, err := l.Page(t.Context(), monitor.DeadQuery{FailedAfter: after})
+		if got := [2]int64{page.Letters, page.Jobs}; err != nil || got != want {
+			t.Errorf("after %v: letters and jobs are %v (%v), want %v", after, got, err, want)
+		}
+	}
+}
+
+// unlisted is a source that cannot be listed.
+type unlisted struct{ *pile }
+
+func (unlisted) Letters(context.Context) ([]monitor.DeadRow, error) { return nil, errors.ErrUnsupported }
+
+func TestNamedRowsAreRetriedWithoutReadingTheList(t *testing.T) {
+	row := letter(7, "timeout", monitor.Permanent, "slow")
+	l := NewDeadList(unlisted{&pile{[]monitor.DeadRow{row}}})
+	defer l.Close()
+	result, err := l.Do(t.Context(), monitor.Command{Op: monitor.RetryDead, Dead: monitor.DeadSelection{Rows: []monitor.DeadRef{row.DeadRef}}})
+	if err != nil || result.Count != 1 {
+		t.Errorf("%+v, %v", result, err)
 	}
 }
 
@@ -131,18 +159,4 @@ func FuzzFilter(f *testing.F) {
 			t.Errorf("%q: the rows hold %d letters, the total is %d", filter, letters, page.Letters)
 		}
 	})
-}
-
-// BenchmarkFilter is one keystroke in the filter of 100,000 letters that do not fold.
-func BenchmarkFilter(b *testing.B) {
-	p := &pile{}
-	for i := range int64(100_000) {
-		p.rows = append(p.rows, letter(2*i, "bad_reply", monitor.Permanent, fmt.Sprintf("archive-1: height %d has 3 transactions but 0 results", 2*i)))
-	}
-	all := newLetters(p.rows)
-	for i := 0; b.Loop(); i++ {
-		if _, err := all.page(monitor.DeadQuery{DeadSelection: monitor.DeadSelection{Filter: "results"[:6+i%2]}, Limit: 40}); err != nil {
-			b.Fatal(err)
-		}
-	}
 }

@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/span"
 )
 
-// letters is one reading of the dead letters, a row each, by handler and height.
+// letters is one reading of the dead letters: a list for each source, with a row for each letter.
 type letters struct {
-	rows []monitor.DeadRow
+	lists [][]monitor.DeadRow
 
 	mu   sync.Mutex
 	last *view // kept, since a reader pages through one query
@@ -20,59 +20,65 @@ type letters struct {
 
 // view is a selection, folded and sorted.
 type view struct {
-	selection monitor.DeadSelection
-	sort      monitor.DeadSort
-	runs      []run
-	letters   int64
-	causes    []monitor.ClassCount
+	query  monitor.DeadQuery
+	runs   []run
+	totals monitor.DeadPage
 }
 
 // run is one job, or consecutive heights that are alike.
 type run struct {
-	first           *monitor.DeadRow
-	count           int64
-	attempts        int
-	firstAt, lastAt time.Time
+	rows []monitor.DeadRow
+	// Runs are sorted by rank and then place, which spares each comparison a visit to the rows.
+	rank, place int64
 }
 
-func newLetters(rows []monitor.DeadRow) *letters {
+// inOrder sorts one source's letters, so that those that fold lie together.
+func inOrder(rows []monitor.DeadRow) []monitor.DeadRow {
 	slices.SortFunc(rows, func(a, b monitor.DeadRow) int {
-		return cmp.Or(cmp.Compare(a.JobID, b.JobID), cmp.Compare(a.Handler, b.Handler), cmp.Compare(a.Heights.From, b.Heights.From))
+		if a.Handler != b.Handler {
+			return cmp.Compare(a.Handler, b.Handler)
+		}
+		return cmp.Or(cmp.Compare(a.Heights.From, b.Heights.From), cmp.Compare(a.JobID, b.JobID))
 	})
-	return &letters{rows: rows}
+	return rows
 }
 
-func (ls *letters) fold(selects selector) []run {
-	runs := make([]run, 0, len(ls.rows))
-	for i := range ls.rows {
-		row := &ls.rows[i]
-		if !selects(row) {
+// fold appends the runs of those rows that are selected.
+func fold(runs []run, rows []monitor.DeadRow, selects selector) []run {
+	runs = slices.Grow(runs, len(rows))
+	for from := 0; from < len(rows); from++ {
+		if !selects(&rows[from]) {
 			continue
 		}
-		if len(runs) == 0 || !runs[len(runs)-1].continuedBy(row) {
-			runs = append(runs, run{first: row, firstAt: row.FirstAt})
+		last := from
+		for last+1 < len(rows) && continues(&rows[last], &rows[last+1]) && selects(&rows[last+1]) {
+			last++
 		}
-		r := &runs[len(runs)-1]
-		r.count, r.attempts = r.count+1, max(r.attempts, row.Attempts)
-		if row.FirstAt.Before(r.firstAt) {
-			r.firstAt = row.FirstAt
-		}
-		if row.LastAt.After(r.lastAt) {
-			r.lastAt = row.LastAt
-		}
+		runs, from = append(runs, run{rows: rows[from : last+1]}), last
 	}
 	return runs
 }
 
-func (r *run) continuedBy(next *monitor.DeadRow) bool {
-	return next.JobID == 0 && next.Heights.From == r.first.Heights.From+r.count &&
-		next.Handler == r.first.Handler && next.Class == r.first.Class && next.State == r.first.State
+func continues(row, next *monitor.DeadRow) bool {
+	return next.JobID == 0 && next.Heights.From == row.Heights.From+1 &&
+		next.Handler == row.Handler && next.Class == row.Class && next.State == row.State
 }
 
-func (r *run) ref() monitor.DeadRef {
-	ref := r.first.DeadRef
-	ref.Heights.To += r.count - 1
-	return ref
+// row sums the run up.
+func (r run) row() monitor.DeadRow {
+	sum := r.rows[0]
+	sum.Heights.To, sum.Count = r.rows[len(r.rows)-1].Heights.To, int64(len(r.rows))
+	for i := 1; i < len(r.rows); i++ {
+		row := &r.rows[i]
+		sum.Attempts = max(sum.Attempts, row.Attempts)
+		if row.FirstAt.Before(sum.FirstAt) {
+			sum.FirstAt = row.FirstAt
+		}
+		if row.LastAt.After(sum.LastAt) {
+			sum.LastAt = row.LastAt
+		}
+	}
+	return sum
 }
 
 func (ls *letters) page(q monitor.DeadQuery) (monitor.DeadPage, error) {
@@ -80,12 +86,11 @@ func (ls *letters) page(q monitor.DeadQuery) (monitor.DeadPage, error) {
 	if err != nil {
 		return monitor.DeadPage{}, err
 	}
-	page := monitor.DeadPage{Total: len(v.runs), Letters: v.letters, Causes: v.causes}
 	rest := v.runs[min(q.Offset, len(v.runs)):]
-	for _, r := range rest[:min(q.Limit, len(rest))] {
-		row := *r.first
-		row.DeadRef, row.Count, row.Attempts, row.FirstAt, row.LastAt = r.ref(), r.count, r.attempts, r.firstAt, r.lastAt
-		page.Rows = append(page.Rows, row)
+	page := v.totals
+	page.Rows = make([]monitor.DeadRow, min(q.Limit, len(rest)))
+	for i := range page.Rows {
+		page.Rows[i] = rest[i].row()
 	}
 	return page, nil
 }
@@ -93,20 +98,21 @@ func (ls *letters) page(q monitor.DeadQuery) (monitor.DeadPage, error) {
 func (ls *letters) view(q monitor.DeadQuery) (*view, error) {
 	ls.mu.Lock()
 	defer ls.mu.Unlock()
-	if v := ls.last; v != nil && v.sort == q.Sort && v.selection.Filter == q.Filter && slices.Equal(v.selection.Rows, q.Rows) {
+	if v := ls.last; v != nil && sameView(v.query, q) {
 		return v, nil
 	}
 	selects, err := newSelector(q.DeadSelection)
 	if err != nil {
 		return nil, err
 	}
-	v := &view{selection: q.DeadSelection, sort: q.Sort, runs: ls.fold(selects)}
-	byClass := map[string]int64{}
-	for _, r := range v.runs {
-		v.letters += r.count
-		byClass[r.first.Class] += r.count
+	v, selects := &view{query: q}, selects.failedAfter(q.FailedAfter)
+	for _, rows := range ls.lists {
+		v.runs = fold(v.runs, rows, selects)
 	}
-	v.causes = mostFirst(byClass)
+	v.count()
+	if q.Limit == 0 { // totals need no order, and must not displace the view that is being paged
+		return v, nil
+	}
 	if err := v.order(); err != nil {
 		return nil, err
 	}
@@ -114,27 +120,54 @@ func (ls *letters) view(q monitor.DeadQuery) (*view, error) {
 	return v, nil
 }
 
-func (v *view) order() error {
-	var before func(a, b run) int
-	switch v.sort {
-	case monitor.ByCause:
-		rank := map[string]int{}
-		for i, cause := range v.causes {
-			rank[cause.Class] = i
+func sameView(a, b monitor.DeadQuery) bool {
+	return a.Sort == b.Sort && a.Filter == b.Filter && a.FailedAfter.Equal(b.FailedAfter) && slices.Equal(a.Rows, b.Rows)
+}
+
+func (v *view) count() {
+	byClass := map[string]int64{}
+	for _, r := range v.runs {
+		v.totals.Letters += int64(len(r.rows))
+		byClass[r.rows[0].Class] += int64(len(r.rows))
+		if r.rows[0].JobID != 0 {
+			v.totals.Jobs++
 		}
-		before = func(a, b run) int { return rank[a.first.Class] - rank[b.first.Class] }
+	}
+	v.totals.Total, v.totals.Causes = len(v.runs), mostFirst(byClass)
+}
+
+func (v *view) order() error {
+	var rank func(run) int64
+	switch v.query.Sort {
+	case monitor.ByCause:
+		ranks := map[string]int64{}
+		for i, cause := range v.totals.Causes {
+			ranks[cause.Class] = int64(i)
+		}
+		rank = func(r run) int64 { return ranks[r.rows[0].Class] }
 	case monitor.ByHeight:
-		before = func(run, run) int { return 0 }
+		rank = func(run) int64 { return 0 }
 	case monitor.ByRecent:
-		before = func(a, b run) int { return b.lastAt.Compare(a.lastAt) }
+		rank = func(r run) int64 { return -r.row().LastAt.UnixMicro() }
 	case monitor.ByAttempts:
-		before = func(a, b run) int { return b.attempts - a.attempts }
+		rank = func(r run) int64 { return -int64(r.row().Attempts) }
 	default:
-		return fmt.Errorf("%w: no order is called %q; want height, recent or attempts", monitor.ErrInvalid, v.sort)
+		return fmt.Errorf("%w: no order is called %q; want height, recent or attempts", monitor.ErrInvalid, v.query.Sort)
+	}
+	for i := range v.runs {
+		r := &v.runs[i]
+		if r.rank, r.place = rank(*r), r.rows[0].Heights.From; r.rows[0].JobID != 0 {
+			r.place = span.MaxHeight + r.rows[0].JobID
+		}
 	}
 	slices.SortFunc(v.runs, func(a, b run) int {
-		x, y := a.first, b.first
-		return cmp.Or(before(a, b), cmp.Compare(x.JobID, y.JobID), cmp.Compare(x.Heights.From, y.Heights.From), cmp.Compare(x.Handler, y.Handler))
+		switch {
+		case a.rank != b.rank:
+			return cmp.Compare(a.rank, b.rank)
+		case a.place != b.place:
+			return cmp.Compare(a.place, b.place)
+		}
+		return cmp.Compare(a.rows[0].Handler, b.rows[0].Handler)
 	})
 	return nil
 }

@@ -1,12 +1,10 @@
 package live
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/span"
@@ -14,7 +12,7 @@ import (
 
 const maxFilterBytes = 1000
 
-// selector reports whether one letter belongs to a selection. It is for one goroutine.
+// selector reports whether one letter belongs to a selection.
 type selector func(*monitor.DeadRow) bool
 
 func newSelector(s monitor.DeadSelection) (selector, error) {
@@ -48,16 +46,18 @@ func selectRows(refs []monitor.DeadRef) selector {
 	}
 }
 
-func selectWords(words []string) selector {
-	var ranges []span.Range
-	words = slices.DeleteFunc(words, func(word string) bool {
-		r, err := span.Parse(word)
-		if err == nil {
+func selectWords(filter []string) selector {
+	var (
+		ranges []span.Range
+		words  []string
+	)
+	for _, word := range filter {
+		if r, err := span.Parse(word); err == nil {
 			ranges = append(ranges, r)
+		} else {
+			words = append(words, strings.Trim(word, `"`))
 		}
-		return err == nil
-	})
-	var searched []byte
+	}
 	dismissedToo := slices.Contains(words, string(monitor.Dismissed))
 	return func(row *monitor.DeadRow) bool {
 		if row.State == monitor.Dismissed && !dismissedToo {
@@ -68,25 +68,24 @@ func selectWords(words []string) selector {
 				return false
 			}
 		}
-		if len(words) > 0 {
-			searched = appendLower(searched[:0], row.Class, string(row.State), row.Handler, row.JobKind, row.Subject, row.Reason)
-		}
-		for _, word := range words {
-			if !bytes.Contains(searched, []byte(word)) {
-				return false
-			}
-		}
-		return true
+		return !slices.ContainsFunc(words, func(word string) bool { return !mentions(row, word) })
 	}
 }
 
-// appendLower adds the fields in lower case, without allocating for each as strings.ToLower would.
-func appendLower(to []byte, fields ...string) []byte {
-	for _, field := range fields {
-		for _, r := range field {
-			to = utf8.AppendRune(to, unicode.ToLower(r))
+// mentions looks for a word in lower case.
+func mentions(row *monitor.DeadRow, word string) bool {
+	for _, field := range [...]string{row.Class, string(row.State), row.Handler, row.JobKind, row.Subject, row.Reason} {
+		if strings.Contains(field, word) || strings.Contains(strings.ToLower(field), word) {
+			return true
 		}
-		to = append(to, ' ')
 	}
-	return to
+	return false
+}
+
+// failedAfter narrows the selection by a time, unless that is zero.
+func (selects selector) failedAfter(t time.Time) selector {
+	if t.IsZero() {
+		return selects
+	}
+	return func(row *monitor.DeadRow) bool { return row.LastAt.After(t) && selects(row) }
 }

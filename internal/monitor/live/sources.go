@@ -71,7 +71,7 @@ type DeadSource interface {
 	Letters(ctx context.Context) ([]monitor.DeadRow, error)
 	// Replies fills in Replies for those of the rows that are this source's own.
 	Replies(ctx context.Context, rows []monitor.DeadRow) error
-	// Retry and Dismiss are given only the source's own letters, and count those changed.
+	// Retry and Dismiss pass over refs that name no letter of the source's, and count those changed.
 	Retry(ctx context.Context, refs []monitor.DeadRef) (int64, error)
 	Dismiss(ctx context.Context, refs []monitor.DeadRef) (int64, error)
 }
