@@ -98,6 +98,15 @@ func TestWithNothingSelectedNothingIsSent(t *testing.T) {
 	d.press("D").sees("There are no dead letters matching").sent().press("esc").sees("15 dead letters")
 }
 
+func TestAKeyTypedAheadOfAFilterReachesNoRow(t *testing.T) {
+	d := drive(t).press("3 j")
+	for _, word := range []string{"/", "malformed", "enter", "d"} {
+		d.m.press(keyMsg(word))
+	}
+	d.run(d.m.flush(nil))
+	d.sees("still loading").sent().press("d").sent(onRows(monitor.DismissDead, ref(2_611_042, 2_611_042)))
+}
+
 func TestARetrysOutcomeAppears(t *testing.T) {
 	d := drive(t).press("3 / permanent enter R y").sees("Retry of 13", "0 cured", "13 waiting")
 	again := deadHeight(4_500_000, "no_results", monitor.Retrying)

@@ -26,7 +26,7 @@ func TestLimitNamesTheLargestWait(t *testing.T) {
 		"Limited by the database: workers wait for it 70 % of the time.":              {State: Backfilling, Waits: Waits{Nodes: 0.2, Database: 0.7}},
 		"Limited by nothing: caught up with the tip.":                                 {State: Following, Waits: nodes},
 		"Limited by nothing: caught up, but 3 heights could not be fetched.":          {State: Following, Handlers: []Handler{{Dead: 1, Unreachable: 2}}},
-		"Finished: 339,999 heights could not be fetched.": {State: Done, Handlers: []Handler{{Unreachable: 339_999}}},
+		"Finished: 339,999 heights could not be fetched.":                             {State: Done, Handlers: []Handler{{Unreachable: 339_999}}},
 		"Finished: 1 height could not be fetched.":                                    {State: Done, Handlers: []Handler{{Dismissed: 1}}},
 		"Waiting: the database is away.":                                              {State: Waiting, Reason: "the database is away"},
 	} {

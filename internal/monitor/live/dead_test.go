@@ -110,7 +110,9 @@ func TestTotalsCountEachLetterThatFailedAfterATime(t *testing.T) {
 // unlisted is a source that cannot be listed.
 type unlisted struct{ *pile }
 
-func (unlisted) Letters(context.Context) ([]monitor.DeadRow, error) { return nil, errors.ErrUnsupported }
+func (unlisted) Letters(context.Context) ([]monitor.DeadRow, error) {
+	return nil, errors.ErrUnsupported
+}
 
 func TestNamedRowsAreRetriedWithoutReadingTheList(t *testing.T) {
 	row := letter(7, "timeout", monitor.Permanent, "slow")

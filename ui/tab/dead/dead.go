@@ -20,18 +20,10 @@ var sorts = [...]struct {
 	name  string
 }{{monitor.ByCause, "cause"}, {monitor.ByHeight, "height"}, {monitor.ByRecent, "time"}, {monitor.ByAttempts, "attempts"}}
 
-type question struct {
-	filter       string
-	sort, offset int
-}
-
 // Tab is the Dead letters tab.
 type Tab struct {
 	env      *tab.Env
-	page     tab.Query[question, monitor.DeadPage]
-	rows     tab.Pager[monitor.DeadRow]
-	filter   string
-	sort     int
+	rows     tab.List[monitor.DeadRow, monitor.DeadPage]
 	marked   []monitor.DeadRow
 	counting bool // for the question that R or D will ask
 
@@ -45,17 +37,14 @@ type Tab struct {
 // New makes the tab.
 func New(env *tab.Env) *Tab {
 	t := &Tab{env: env}
-	t.page.Fetch = func(ctx context.Context, m monitor.Monitor, q question) (monitor.DeadPage, error) {
+	t.rows.Page.Fetch = func(ctx context.Context, m monitor.Monitor, q tab.Question) (monitor.DeadPage, error) {
 		return m.DeadLetters(ctx, monitor.DeadQuery{
-			DeadSelection: monitor.DeadSelection{Filter: q.filter}, Sort: sorts[q.sort].order, Offset: q.offset, Limit: tab.PageSize,
+			DeadSelection: monitor.DeadSelection{Filter: q.Filter}, Sort: sorts[q.Sort].order, Offset: q.Offset, Limit: tab.PageSize,
 		})
 	}
-	t.page.Arrived = func(before question, _ monitor.DeadPage) {
-		if now := t.page.Asked; now.filter != before.filter || now.sort != before.sort {
-			t.rows = tab.Pager[monitor.DeadRow]{}
-		}
-		t.rows.Load(t.page.Asked.offset, t.page.Answer.Rows, t.page.Answer.Total, same)
-		t.page.Want(env, t.question())
+	t.rows.Page.Arrived = func(before tab.Question, _ monitor.DeadPage) {
+		t.rows.Load(before, t.rows.Page.Answer.Rows, t.rows.Page.Answer.Total, same)
+		t.rows.Want(env)
 	}
 	t.outcome.Fetch = fetchOutcome
 	t.outcome.Arrived = func(*retry, monitor.DeadPage) { t.outcome.Asked.observe(t.outcome.Answer) }
@@ -70,16 +59,9 @@ func same(a, b monitor.DeadRow) bool {
 // Scope implements tab.Tab.
 func (t *Tab) Scope() keys.Scope { return keys.Dead }
 
-func (t *Tab) question() question {
-	if t.filter != t.page.Asked.filter || t.sort != t.page.Asked.sort {
-		return question{t.filter, t.sort, 0}
-	}
-	return question{t.filter, t.sort, t.rows.Offset()}
-}
-
 // Refresh implements tab.Tab.
 func (t *Tab) Refresh() {
-	t.page.Ask(t.env, t.question())
+	t.rows.Refresh(t.env)
 	if t.retry != nil && !t.retry.settled() {
 		t.outcome.Ask(t.env, t.retry)
 	}
@@ -89,9 +71,9 @@ func (t *Tab) Refresh() {
 func (t *Tab) Act(action keys.Action) {
 	switch action {
 	case keys.Filter:
-		t.env.Filter(t.filter, "words, a height, a range such as 100-200, or dismissed", t.setFilter)
+		t.env.Filter(t.rows.Filter, "words, a height, a range such as 100-200, or dismissed", t.setFilter)
 	case keys.Cycle:
-		t.sort = (t.sort + 1) % len(sorts)
+		t.rows.Sort = (t.rows.Sort + 1) % len(sorts)
 	case keys.Back:
 		t.back()
 	case keys.RetryAll:
@@ -111,12 +93,12 @@ func (t *Tab) Act(action keys.Action) {
 			t.rows.Move(action, t.rows.Total)
 		}
 	}
-	t.page.Want(t.env, t.question())
+	t.rows.Want(t.env)
 }
 
 func (t *Tab) setFilter(filter string) {
-	t.filter = filter
-	t.page.Want(t.env, t.question())
+	t.rows.Filter = filter
+	t.rows.Want(t.env)
 }
 
 func (t *Tab) back() {
@@ -126,7 +108,7 @@ func (t *Tab) back() {
 	case len(t.marked) > 0:
 		t.marked = nil
 	default:
-		t.filter, t.retry = "", nil
+		t.rows.Filter, t.retry = "", nil
 	}
 }
 
@@ -135,10 +117,9 @@ func (t *Tab) markOf(row monitor.DeadRow) int {
 }
 
 func (t *Tab) onRow(action keys.Action) {
-	row, ok := t.rows.Selected()
+	row, ok := t.rows.Chosen(t.env, "dead letter")
 	switch {
 	case !ok:
-		t.env.Refuse("No dead letter is selected.")
 	case action == keys.Open:
 		t.enlarged, t.scroll = !t.enlarged, widget.Scroll{}
 	case action == keys.Copy:
@@ -175,13 +156,15 @@ var (
 
 func (t *Tab) onChosen(v verb) {
 	rows := t.marked
-	if row, ok := t.rows.Selected(); ok && len(rows) == 0 {
+	if len(rows) == 0 {
+		row, ok := t.rows.Chosen(t.env, "dead letter")
+		if !ok { // an empty selection would mean all of them
+			return
+		}
 		rows = []monitor.DeadRow{row}
 	}
 	chosen := theRows(rows)
 	switch {
-	case len(rows) == 0: // an empty selection would mean all of them
-		t.env.Refuse("No dead letter is selected.")
 	case len(t.marked) > 0:
 		t.confirm(v, chosen, " in "+format.Count(len(rows), "marked row"))
 	case chosen.letters > 1:
@@ -193,9 +176,9 @@ func (t *Tab) onChosen(v verb) {
 
 // onAll counts afresh before it asks: the filter may be newer than the table.
 func (t *Tab) onAll(v verb) {
-	filter, which := t.filter, ""
-	if t.filter != "" {
-		which = fmt.Sprintf(" matching %q", t.filter)
+	filter, which := t.rows.Filter, ""
+	if t.rows.Filter != "" {
+		which = fmt.Sprintf(" matching %q", t.rows.Filter)
 	}
 	t.counting = true
 	t.env.Go(func(ctx context.Context, m monitor.Monitor) func() {

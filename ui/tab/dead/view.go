@@ -8,14 +8,13 @@ import (
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/ui/draw"
 	"github.com/basalt-indexer/basalt/ui/format"
-	"github.com/basalt-indexer/basalt/ui/tab"
 	"github.com/basalt-indexer/basalt/ui/widget"
 )
 
 // View implements tab.Tab.
 func (t *Tab) View(w, h int) draw.Block {
-	if !t.page.Loaded {
-		return t.page.Pending(w, h)
+	if !t.rows.Page.Loaded {
+		return t.rows.Page.Pending(w, h)
 	}
 	var top draw.Block
 	if t.retry != nil {
@@ -46,7 +45,7 @@ func (t *Tab) alongTheChain(w, h int) draw.Block {
 		first, last := max(t.env.Chain.Start, 1), cmp.Or(t.env.Chain.End, t.env.Chain.Tip)
 		place := func(height int64) float64 { return float64(height-first) / float64(max(last-first, 1)) }
 		counts := make([]float64, max(widget.PlotWidth(w), 1))
-		for _, row := range t.page.Answer.Rows {
+		for _, row := range t.rows.Page.Answer.Rows {
 			if row.JobID == 0 {
 				counts[widget.CellAt(place(row.Heights.From), len(counts))] += float64(row.Count)
 			}
@@ -70,63 +69,43 @@ func wholeNumber(v float64) string {
 }
 
 func (t *Tab) list(w, h int) draw.Block {
-	panel := draw.Panel{
-		Title:   draw.Join(draw.Space(2), draw.Bold.S(format.Count(t.page.Answer.Letters, "dead letter")), tab.FilterCaption(t.filter)),
-		Note:    draw.Dim.S("by " + sorts[t.sort].name),
-		Foot:    t.page.Stale(),
-		Status:  widget.Position(t.rows.Cursor, t.rows.Total),
-		Focused: true,
-	}
-	if t.counting || t.filter != t.page.Asked.filter {
+	panel := t.rows.Panel(format.Count(t.rows.Page.Answer.Letters, "dead letter"), draw.Dim.S("by "+sorts[t.rows.Sort].name))
+	if t.counting {
 		panel.Note = draw.Accent.S("◐ counting…")
 	}
 	if len(t.marked) > 0 {
 		panel.Status = draw.Dots(draw.Warn.F("%d marked", len(t.marked)), panel.Status)
 	}
-	if dismissed := t.env.Dead.Dismissed; panel.Foot == nil && dismissed > 0 && t.filter == "" {
+	if dismissed := t.env.Dead.Dismissed; panel.Foot == nil && dismissed > 0 && t.rows.Filter == "" {
 		panel.Foot = draw.Dim.F("%s dismissed: filter by that word", format.Int(dismissed))
 	}
-	return panel.Draw(w, h, func(w, h int) draw.Block {
-		switch {
-		case t.rows.Total > 0:
-			return t.table(h).View(w, h)
-		case t.page.Asked.filter != "":
-			return widget.Notice(w, h, draw.Warn.F("Nothing matches %q.", t.page.Asked.filter), "esc clears the filter.")
-		}
-		return widget.Notice(w, h, draw.Good.S("✓ No dead letters."), "A height or a job is listed here when it fails through a fault of its own.")
-	})
+	if t.rows.Total == 0 {
+		return panel.Draw(w, h, t.rows.Empty(draw.Good.S("✓ No dead letters."), "A height or a job is listed here when it fails through a fault of its own."))
+	}
+	return panel.Draw(w, h, t.table(h-2).View)
 }
 
 func (t *Tab) table(h int) widget.Table {
 	top, _ := t.rows.Window(t.rows.Total, h-1)
-	return widget.Table{
-		Columns: []widget.Column{
-			{Width: 1}, {Title: "cause", Width: 15}, {Title: "heights or job", Width: 19, Grow: 1}, {Title: "count", Width: 6, Right: true},
-			{Title: "state", Width: 11}, {Title: "tries", Width: 5, Right: true, Drop: 4}, {Title: "failed", Width: 10, Right: true, Drop: 3},
-			{Title: "handler", Width: 18, Drop: 1}, {Title: "reason", Width: 20, Grow: 4, Drop: 2},
-		},
-		Total:  t.rows.Total,
-		Cursor: &t.rows.Cursor,
-		Row: func(i int) []draw.Line {
-			row, ok := t.rows.Row(i)
-			if !ok {
-				return nil
-			}
-			var mark draw.Line
-			if t.markOf(row) >= 0 {
-				mark = draw.Warn.S("●")
-			}
-			cause := draw.Bold.S(row.Class)
-			if above, ok := t.rows.Row(i - 1); ok && i > top && above.Class == row.Class && sorts[t.sort].order == monitor.ByCause {
-				cause = draw.Rule.S("│")
-			}
-			return []draw.Line{
-				mark, cause, draw.Plain.S(subject(row)), draw.Plain.S(format.Int(row.Count)), stateLabel(row.State),
-				draw.Plain.S(format.Int(row.Attempts)), draw.Dim.S(format.Since(row.LastAt, t.env.Now())),
-				draw.Dim.S(row.Handler + row.JobKind), draw.Dim.S(row.Reason),
-			}
-		},
-	}
+	return t.rows.Table([]widget.Column{
+		{Width: 1}, {Title: "cause", Width: 15}, {Title: "heights or job", Width: 19, Grow: 1}, {Title: "count", Width: 6, Right: true},
+		{Title: "state", Width: 11}, {Title: "tries", Width: 5, Right: true, Drop: 4}, {Title: "failed", Width: 10, Right: true, Drop: 3},
+		{Title: "handler", Width: 18, Drop: 1}, {Title: "reason", Width: 28, Grow: 8, Drop: 2},
+	}, func(i int, row monitor.DeadRow) []draw.Line {
+		var mark draw.Line
+		if t.markOf(row) >= 0 {
+			mark = draw.Warn.S("●")
+		}
+		cause := draw.Bold.S(row.Class)
+		if above, ok := t.rows.Row(i - 1); ok && i > top && above.Class == row.Class && sorts[t.rows.Sort].order == monitor.ByCause {
+			cause = draw.Rule.S("│")
+		}
+		return []draw.Line{
+			mark, cause, draw.Plain.S(subject(row)), draw.Plain.S(format.Int(row.Count)), stateLabel(row.State),
+			draw.Plain.S(format.Int(row.Attempts)), draw.Dim.S(format.Since(row.LastAt, t.env.Now())),
+			draw.Dim.S(row.Handler + row.JobKind), draw.Dim.S(row.Reason),
+		}
+	})
 }
 
 func subject(row monitor.DeadRow) string {
@@ -173,7 +152,7 @@ func (t *Tab) facts(row monitor.DeadRow) []widget.Fact {
 func (t *Tab) detail(w, h int) draw.Block {
 	row, ok := t.rows.Selected()
 	if !ok {
-		return draw.Panel{}.Draw(w, h, t.page.Pending)
+		return draw.Panel{}.Draw(w, h, t.rows.Page.Pending)
 	}
 	lines := widget.Facts(w-4, t.facts(row)...)
 	panel := draw.Panel{Title: draw.Bold.S(subject(row)), Note: draw.Dim.S(row.Handler + row.JobKind), Focused: t.enlarged}
@@ -191,7 +170,7 @@ func (t *Tab) detail(w, h int) draw.Block {
 }
 
 func (t *Tab) causes(w, h int) draw.Block {
-	page := t.page.Answer
+	page := t.rows.Page.Answer
 	return draw.Titled("Causes").Draw(w, h, func(w, _ int) draw.Block {
 		var out draw.Block
 		for _, c := range page.Causes {

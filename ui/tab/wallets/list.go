@@ -4,14 +4,13 @@ import (
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/ui/draw"
 	"github.com/basalt-indexer/basalt/ui/format"
-	"github.com/basalt-indexer/basalt/ui/tab"
 	"github.com/basalt-indexer/basalt/ui/widget"
 )
 
 // View implements tab.Tab.
 func (t *Tab) View(w, h int) draw.Block {
-	if !t.page.Loaded {
-		return t.page.Pending(w, h)
+	if !t.rows.Page.Loaded {
+		return t.rows.Page.Pending(w, h)
 	}
 	wallet, selected := t.rows.Selected()
 	if t.open = t.open && selected; t.open {
@@ -63,31 +62,21 @@ func (t *Tab) rate(w, h int) draw.Block {
 
 func (t *Tab) list(w, h int) draw.Block {
 	all := t.env.Wallets
-	panel := draw.Panel{
-		Title:   draw.Join(draw.Space(2), draw.Bold.S(format.Count(t.rows.Total, "wallet")), tab.FilterCaption(t.filter).Clip(24)),
-		Note:    draw.Good.S(format.Int(all.Synced) + " synced"),
-		Foot:    t.page.Stale(),
-		Status:  widget.Position(t.rows.Cursor, t.rows.Total),
-		Focused: true,
-	}
+	note := draw.Good.S(format.Int(all.Synced) + " synced")
 	if all.Failed > 0 {
-		panel.Note = draw.Dots(panel.Note, draw.Bad.S(format.Int(all.Failed)+" failed"))
+		note = draw.Dots(note, draw.Bad.S(format.Int(all.Failed)+" failed"))
 	}
 	if all.Blacklisted > 0 {
-		panel.Note = draw.Dots(panel.Note, draw.Violet.S(format.Int(all.Blacklisted)+" blacklisted"))
+		note = draw.Dots(note, draw.Violet.S(format.Int(all.Blacklisted)+" blacklisted"))
 	}
+	panel := t.rows.Panel(format.Count(t.rows.Total, "wallet"), note)
 	if wallet, ok := t.rows.Selected(); ok && panel.Foot == nil {
 		panel.Foot = draw.Warn.S(wallet.Reason).Clip(w - 26)
 	}
-	return panel.Draw(w, h, func(w, h int) draw.Block {
-		switch {
-		case t.rows.Total > 0:
-			return t.table(w).View(w, h)
-		case t.page.Asked.filter != "":
-			return widget.Notice(w, h, draw.Warn.F("Nothing matches %q.", t.page.Asked.filter), "esc clears the filter.")
-		}
-		return widget.Notice(w, h, draw.Plain.S("○ No wallets yet."), "a adds one; basalt wallet import adds a list.")
-	})
+	if t.rows.Total == 0 {
+		return panel.Draw(w, h, t.rows.Empty(draw.Plain.S("○ No wallets yet."), "a adds one; basalt wallet import adds a list."))
+	}
+	return panel.Draw(w, h, t.table(w-4).View)
 }
 
 func (t *Tab) table(w int) widget.Table {
@@ -95,26 +84,17 @@ func (t *Tab) table(w int) widget.Table {
 	if w >= 124 {
 		address = 44
 	}
-	return widget.Table{
-		Columns: []widget.Column{
-			{Title: "wallet", Width: address}, {Title: "label", Width: 10, Grow: 1, Drop: 2}, {Title: "chain", Width: 9}, {Title: "state", Width: 13, Grow: 1},
-			{Title: "checkpoint", Width: 11, Right: true, Drop: 5}, {Title: "synced", Width: 10, Right: true, Drop: 1},
-			{Title: "actions", Width: 7, Right: true, Drop: 3}, {Title: "realised", Width: 12, Right: true},
-		},
-		Total:  t.rows.Total,
-		Cursor: &t.rows.Cursor,
-		Row: func(i int) []draw.Line {
-			row, ok := t.rows.Row(i)
-			if !ok {
-				return nil
-			}
-			return []draw.Line{
-				abbreviate(row.Address, address), draw.Plain.S(row.Label), draw.Dim.S(row.Chain), stateLabel(row.State),
-				draw.Plain.S(format.Height(row.Checkpoint)), draw.Dim.S(format.Since(row.SyncedAt, t.env.Now())),
-				draw.Plain.S(format.Int(row.Actions)), gain(row.Realized),
-			}
-		},
-	}
+	return t.rows.Table([]widget.Column{
+		{Title: "wallet", Width: address}, {Title: "label", Width: 10, Grow: 1, Drop: 2}, {Title: "chain", Width: 9}, {Title: "state", Width: 13, Grow: 1},
+		{Title: "checkpoint", Width: 11, Right: true, Drop: 5}, {Title: "synced", Width: 10, Right: true, Drop: 1},
+		{Title: "actions", Width: 7, Right: true, Drop: 3}, {Title: "realised", Width: 12, Right: true},
+	}, func(_ int, row monitor.Wallet) []draw.Line {
+		return []draw.Line{
+			abbreviate(row.Address, address), draw.Plain.S(row.Label), draw.Dim.S(row.Chain), stateLabel(row.State),
+			draw.Plain.S(format.Height(row.Checkpoint)), draw.Dim.S(format.Since(row.SyncedAt, t.env.Now())),
+			draw.Plain.S(format.Int(row.Actions)), gain(row.Realized),
+		}
+	})
 }
 
 // abbreviate keeps both ends of an address, which is how people tell them apart.

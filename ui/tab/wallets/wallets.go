@@ -12,17 +12,10 @@ import (
 	"github.com/basalt-indexer/basalt/ui/widget"
 )
 
-type question struct {
-	filter string
-	offset int
-}
-
 // Tab is the Wallets tab.
 type Tab struct {
-	env    *tab.Env
-	page   tab.Query[question, monitor.WalletPage]
-	rows   tab.Pager[monitor.Wallet]
-	filter string
+	env  *tab.Env
+	rows tab.List[monitor.Wallet, monitor.WalletPage]
 
 	ledger  tab.Query[monitor.WalletKey, monitor.WalletDetail]
 	open    bool
@@ -34,14 +27,11 @@ type Tab struct {
 // New makes the tab.
 func New(env *tab.Env) *Tab {
 	t := &Tab{env: env}
-	t.page.Fetch = func(ctx context.Context, m monitor.Monitor, q question) (monitor.WalletPage, error) {
-		return m.Wallets(ctx, monitor.WalletQuery{Filter: q.filter, Offset: q.offset, Limit: tab.PageSize})
+	t.rows.Page.Fetch = func(ctx context.Context, m monitor.Monitor, q tab.Question) (monitor.WalletPage, error) {
+		return m.Wallets(ctx, monitor.WalletQuery{Filter: q.Filter, Offset: q.Offset, Limit: tab.PageSize})
 	}
-	t.page.Arrived = func(before question, _ monitor.WalletPage) {
-		if t.page.Asked.filter != before.filter {
-			t.rows = tab.Pager[monitor.Wallet]{}
-		}
-		t.rows.Load(t.page.Asked.offset, t.page.Answer.Rows, t.page.Answer.Total, func(a, b monitor.Wallet) bool { return a.WalletKey == b.WalletKey })
+	t.rows.Page.Arrived = func(before tab.Question, _ monitor.WalletPage) {
+		t.rows.Load(before, t.rows.Page.Answer.Rows, t.rows.Page.Answer.Total, func(a, b monitor.Wallet) bool { return a.WalletKey == b.WalletKey })
 		t.want()
 	}
 	t.ledger.Fetch = func(ctx context.Context, m monitor.Monitor, key monitor.WalletKey) (monitor.WalletDetail, error) {
@@ -70,16 +60,9 @@ func (t *Tab) Scope() keys.Scope {
 	return keys.Wallets
 }
 
-func (t *Tab) question() question {
-	if t.filter != t.page.Asked.filter {
-		return question{t.filter, 0}
-	}
-	return question{t.filter, t.rows.Offset()}
-}
-
 // Refresh implements tab.Tab.
 func (t *Tab) Refresh() {
-	t.page.Ask(t.env, t.question())
+	t.rows.Refresh(t.env)
 	if wallet, ok := t.rows.Selected(); ok && (t.open || t.preview) {
 		t.ledger.Ask(t.env, wallet.WalletKey)
 	}
@@ -87,7 +70,7 @@ func (t *Tab) Refresh() {
 
 // want fetches whatever the cursor or the filter now needs.
 func (t *Tab) want() {
-	t.page.Want(t.env, t.question())
+	t.rows.Want(t.env)
 	if wallet, ok := t.rows.Selected(); ok && (t.open || t.preview || !t.ledger.Loaded) {
 		t.ledger.Want(t.env, wallet.WalletKey)
 	}
@@ -97,15 +80,15 @@ func (t *Tab) want() {
 func (t *Tab) Act(action keys.Action) {
 	switch action {
 	case keys.Filter:
-		t.env.Filter(t.filter, "part of an address, a chain, a label or a state", func(filter string) {
-			t.filter = filter
+		t.env.Filter(t.rows.Filter, "part of an address, a chain, a label or a state", func(filter string) {
+			t.rows.Filter = filter
 			t.want()
 		})
 	case keys.Add:
 		t.env.Ask(tab.Prompt{Label: "Add wallet", Placeholder: "an address, then a chain such as evm:1 or solana", Accept: t.add})
 	case keys.Back:
 		if !t.open {
-			t.filter = ""
+			t.rows.Filter = ""
 		}
 		t.open = false
 	case keys.Next:
@@ -125,10 +108,9 @@ func (t *Tab) Act(action keys.Action) {
 }
 
 func (t *Tab) onSelected(action keys.Action) {
-	wallet, ok := t.rows.Selected()
+	wallet, ok := t.rows.Chosen(t.env, "wallet")
 	switch {
 	case !ok:
-		t.env.Refuse("No wallet is selected.")
 	case action == keys.Open:
 		t.open = true
 	case action == keys.Copy:
@@ -145,8 +127,8 @@ func (t *Tab) add(typed string) error {
 	}
 	key := monitor.WalletKey{Address: words[0], Chain: strings.Join(words[1:], "")}
 	t.env.Do(monitor.Command{Op: monitor.AddWallet, Wallet: key}, func(monitor.Result) {
-		if t.rows.Total >= tab.PageSize/10 || t.filter != "" { // it would land out of sight
-			t.filter = key.Address
+		if t.rows.Total >= tab.PageSize/10 || t.rows.Filter != "" { // it would land out of sight
+			t.rows.Filter = key.Address
 		}
 	})
 	return nil
