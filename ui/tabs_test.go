@@ -116,6 +116,18 @@ func TestARetrysOutcomeAppears(t *testing.T) {
 	d.sees("11 cured", "1 failed again", "1 waiting")
 }
 
+func TestARetriedJobIsQueuedNotCured(t *testing.T) {
+	d := drive(t).press("3 jj D").sees("Jobs are dropped for good").press("n r")
+	job := fixtureLetters()[2]
+	d.setDead(nil)
+	d.tick()
+	d.sees("1 job queued again").lacks("cured")
+	job.LastAt = now.Add(time.Second)
+	d.setDead([]monitor.DeadRow{job})
+	d.tick()
+	d.sees("1 failed again").lacks("queued again")
+}
+
 func TestTheCursorStaysOnARowThatShrinksOrMoves(t *testing.T) {
 	d := drive(t).press("3 s j").sees("by height", "╭ 4,100,000–4,100,011")
 	d.setDead(append(fixtureLetters()[:8], deadHeight(5, "malformed", monitor.Retrying)))
@@ -144,6 +156,12 @@ func TestAHundredThousandRowsArePaged(t *testing.T) {
 	d.sent(monitor.Command{Op: monitor.RetryDead, Dead: monitor.DeadSelection{Filter: "malformed"}}).setDead(d.Dead[:40_000])
 	d.tick()
 	d.sees("60,000 cured", "40,000 waiting")
+	for i := range 30_000 {
+		d.Dead[i].LastAt = now.Add(time.Second)
+	}
+	d.setDead(d.Dead)
+	d.tick()
+	d.sees("60,000 cured", "30,000 failed again", "10,000 waiting")
 	d.press("6 G k").sees("99,999 of 100,000", "…869e").press("g"+strings.Repeat(" pgdown", 30)).sees("361 of 100,000", "…0168")
 }
 

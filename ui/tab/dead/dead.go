@@ -31,7 +31,7 @@ type Tab struct {
 	scroll   widget.Scroll
 
 	retry   *retry // the latest one, nil before the first
-	outcome tab.Query[*retry, monitor.DeadPage]
+	outcome tab.Query[*retry, outcome]
 }
 
 // New makes the tab.
@@ -47,7 +47,7 @@ func New(env *tab.Env) *Tab {
 		t.rows.Want(env)
 	}
 	t.outcome.Fetch = fetchOutcome
-	t.outcome.Arrived = func(*retry, monitor.DeadPage) { t.outcome.Asked.observe(t.outcome.Answer) }
+	t.outcome.Arrived = func(*retry, outcome) { t.outcome.Asked.outcome = t.outcome.Answer }
 	return t
 }
 
@@ -145,13 +145,13 @@ func (t *Tab) plainText(row monitor.DeadRow) string {
 
 // verb is one of the two things that can be done to dead letters.
 type verb struct {
-	op           monitor.Op
-	name, effect string
+	op                      monitor.Op
+	name, onHeights, onJobs string
 }
 
 var (
-	retrying   = verb{monitor.RetryDead, "Retry", "They are tried again at once."}
-	dismissing = verb{monitor.DismissDead, "Dismiss", "They are not retried, and their heights stay holes."}
+	retrying   = verb{monitor.RetryDead, "Retry", "Heights are fetched again at once.", "Jobs go back to their queues."}
+	dismissing = verb{monitor.DismissDead, "Dismiss", "Heights stay holes, until you retry them.", "Jobs are dropped for good."}
 )
 
 func (t *Tab) onChosen(v verb) {
@@ -167,7 +167,7 @@ func (t *Tab) onChosen(v verb) {
 	switch {
 	case len(t.marked) > 0:
 		t.confirm(v, chosen, " in "+format.Count(len(rows), "marked row"))
-	case chosen.letters > 1:
+	case chosen.letters() > 1:
 		t.confirm(v, chosen, " at "+subject(rows[0]))
 	default:
 		t.send(v, chosen)
@@ -187,7 +187,7 @@ func (t *Tab) onAll(v verb) {
 			switch t.counting = false; {
 			case err != nil:
 				t.env.Refuse("Could not count the dead letters: %v.", err)
-			case all.letters == 0:
+			case all.letters() == 0:
 				t.env.Refuse("There are no dead letters%s.", which)
 			default:
 				t.confirm(v, all, which)
@@ -197,7 +197,14 @@ func (t *Tab) onAll(v verb) {
 }
 
 func (t *Tab) confirm(v verb, chosen choice, which string) {
-	t.env.Confirm(v.name+" "+format.Count(chosen.letters, "dead letter")+which+"?", v.effect, func() { t.send(v, chosen) })
+	var effects []string
+	if chosen.heights > 0 {
+		effects = append(effects, v.onHeights)
+	}
+	if chosen.jobs > 0 {
+		effects = append(effects, v.onJobs)
+	}
+	t.env.Confirm(v.name+" "+format.Count(chosen.letters(), "dead letter")+which+"?", strings.Join(effects, " "), func() { t.send(v, chosen) })
 }
 
 func (t *Tab) send(v verb, chosen choice) {

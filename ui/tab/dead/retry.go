@@ -2,6 +2,7 @@ package dead
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
@@ -10,17 +11,28 @@ import (
 	"github.com/basalt-indexer/basalt/ui/widget"
 )
 
+// tally counts letters by kind.
+type tally struct{ heights, jobs int64 }
+
+func tallyOf(page monitor.DeadPage) tally { return tally{page.Letters - page.Jobs, page.Jobs} }
+
+func (t tally) letters() int64 { return t.heights + t.jobs }
+
 // choice is the letters that a command is about.
 type choice struct {
 	monitor.DeadSelection
-	letters int64
-	// others counts the open letters outside a choice that is too large to list.
+	tally
+	// others counts the open heights outside a choice that is too large to list.
 	others int64
 }
 
 func theRows(rows []monitor.DeadRow) (c choice) {
 	for _, row := range rows {
-		c.Rows, c.letters = append(c.Rows, row.DeadRef), c.letters+row.Count
+		if c.Rows = append(c.Rows, row.DeadRef); row.JobID != 0 {
+			c.jobs++
+		} else {
+			c.heights += row.Count
+		}
 	}
 	return c
 }
@@ -34,45 +46,56 @@ func matching(ctx context.Context, m monitor.Monitor, filter string) (choice, er
 		return theRows(page.Rows), err
 	}
 	open, err := m.DeadLetters(ctx, monitor.DeadQuery{})
+	all := choice{selection, tallyOf(page), tallyOf(open).heights}
 	if page.Rows[0].State != monitor.Dismissed {
-		open.Letters -= page.Letters
+		all.others -= all.heights
 	}
-	return choice{selection, page.Letters, open.Letters}, err
+	return all, err
 }
 
-// retry follows the letters of one retry command. One that has left the list
-// was cured, and one that has failed since the command has failed again.
+// retry follows the letters of one retry command. A height that has left the list
+// was cured, but a job leaves it as soon as it is queued, and may yet come back.
 type retry struct {
 	choice
-	since         time.Time
-	cured, failed int64
+	since time.Time
+	outcome
+}
+
+type outcome struct {
+	cured  int64
+	failed tally // again, since the command
 }
 
 // fetchOutcome leaves the filter out: a letter that fails again may no longer match it.
-func fetchOutcome(ctx context.Context, m monitor.Monitor, r *retry) (monitor.DeadPage, error) {
-	return m.DeadLetters(ctx, monitor.DeadQuery{DeadSelection: monitor.DeadSelection{Rows: r.Rows}, Sort: monitor.ByRecent, Limit: monitor.MaxPage})
+func fetchOutcome(ctx context.Context, m monitor.Monitor, r *retry) (outcome, error) {
+	chosen := monitor.DeadSelection{Rows: r.Rows}
+	left, errLeft := m.DeadLetters(ctx, monitor.DeadQuery{DeadSelection: chosen})
+	again, errAgain := m.DeadLetters(ctx, monitor.DeadQuery{DeadSelection: chosen, FailedAfter: r.since})
+	cured := min(max(r.heights+r.others-tallyOf(left).heights, 0), r.heights)
+	return outcome{cured, tally{min(tallyOf(again).heights, r.heights-cured), min(again.Jobs, r.jobs)}}, errors.Join(errLeft, errAgain)
 }
 
-func (r *retry) observe(left monitor.DeadPage) {
-	r.cured, r.failed = min(max(r.letters+r.others-left.Letters, 0), r.letters), 0
-	for _, row := range left.Rows {
-		if row.LastAt.After(r.since) {
-			r.failed += row.Count
-		}
-	}
-	r.failed = min(r.failed, r.letters-r.cured)
-}
-
-func (r *retry) settled() bool { return r.cured == r.letters }
+func (r *retry) settled() bool { return r.cured == r.letters() }
 
 func (r *retry) view(w int) draw.Line {
-	parts := []draw.Line{draw.Good.F("✓ %s cured", format.Int(r.cured))}
-	if r.failed > 0 {
-		parts = append(parts, draw.Bad.F("✕ %s failed again", format.Int(r.failed)))
+	var meter draw.Line
+	var parts []draw.Line
+	if r.heights > 0 {
+		meter = widget.Meter(float64(r.cured)/float64(r.heights), w/8, draw.Good)
+		parts = append(parts, draw.Good.F("✓ %s cured", format.Int(r.cured)))
 	}
-	if waiting := r.letters - r.cured - r.failed; waiting > 0 {
+	if failed := r.failed.letters(); failed > 0 {
+		parts = append(parts, draw.Bad.F("✕ %s failed again", format.Int(failed)))
+	}
+	if waiting := r.heights - r.cured - r.failed.heights; waiting > 0 {
 		parts = append(parts, draw.Accent.F("◐ %s waiting", format.Int(waiting)))
 	}
-	return draw.Cat(draw.Bold.F(" Retry of %s ", format.Int(r.letters)),
-		widget.Meter(float64(r.cured)/float64(r.letters), w/6, draw.Good), draw.Space(2), draw.Join(draw.Space(2), parts...))
+	if queued := r.jobs - r.failed.jobs; queued > 0 {
+		parts = append(parts, draw.Accent.F("→ %s queued again", format.Count(queued, "job")))
+	}
+	title, counts := draw.Bold.F(" Retry of %s", format.Int(r.letters())), draw.Join(draw.Space(2), parts...)
+	if title.Width()+meter.Width()+counts.Width()+4 > w {
+		meter = nil
+	}
+	return draw.Join(draw.Space(2), title, meter, counts)
 }
