@@ -70,10 +70,26 @@ func TestALoneEndpointFillsTheTabWithItsCharts(t *testing.T) {
 	drive(t, func(f *fake, _ *Options) { f.Now.Endpoints = f.Now.Endpoints[:1] }).press("2").sees("p50 24 ms", "latency, ms", "Recent errors")
 }
 
+func TestACardSaysWhoseTrafficItsShareIsOf(t *testing.T) {
+	d := drive(t).press("2").sees("3,900,000–4,912,340  68 % of node traffic", "0 % of wallet traffic")
+	d.Now.Endpoints[0].Name = "lava.tendermintrpc.example.org"
+	d.tick()
+	d.sees("lava.tendermintrpc.example.org  ● healthy", "3.9M–4.91M  share 68 %")
+}
+
+func TestAPeakIsNeverBelowTheReading(t *testing.T) {
+	d := drive(t, func(f *fake, _ *Options) { f.Now.Endpoints[0].Load.P99 = 4000 }).press("2")
+	d.resize(160, 48)
+	d.sees("p99 4 s", "peak 4 s")
+}
+
 func TestWorkerCount(t *testing.T) {
 	set := func(n int) monitor.Command { return monitor.Command{Op: monitor.SetWorkers, Workers: n} }
 	d := drive(t).press("2 ++").sent(set(36), set(40))
 	d.press("w 257 enter").sees("give 1 to 256").sent().press("ctrl+u 0 enter").sent(set(0))
+	d.Now.Process.Blocks = false
+	d.tick()
+	d.press("w").sees("no fetch workers").sent()
 }
 
 func ref(from, to int64) monitor.DeadRef {
@@ -117,7 +133,7 @@ func TestARetrysOutcomeAppears(t *testing.T) {
 }
 
 func TestARetriedJobIsQueuedNotCured(t *testing.T) {
-	d := drive(t).press("3 jj D").sees("Jobs are dropped for good").press("n r")
+	d := drive(t).press("3 jj D").sees("dropped for good").press("n r")
 	job := fixtureLetters()[2]
 	d.setDead(nil)
 	d.tick()

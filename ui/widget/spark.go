@@ -27,7 +27,7 @@ func Peak(values []float64) float64 {
 // Tail gives the last n values.
 func Tail(values []float64, n int) []float64 { return values[max(len(values)-max(n, 0), 0):] }
 
-// headroom keeps a tall sparkline clear of the caption above it.
+// headroom keeps a sparkline clear of the caption above it.
 const headroom = 1.2
 
 // Spark draws the last w values, scaled to the largest of them.
@@ -36,7 +36,7 @@ func Spark(values []float64, w, h int, ink draw.Ink) draw.Block {
 	if h > 2 {
 		return area(values, headroom*Peak(values), w, h, ink)
 	}
-	return columns(values, Peak(values), w, h, ink)
+	return columns(values, headroom*Peak(values), w, h, ink)
 }
 
 // part gives v as a part of top, from 0 to 1, and at least one of so many steps

@@ -32,7 +32,7 @@ func (t *Tab) View(w, h int) draw.Block {
 	}
 	from, to := t.cursor.Window(len(t.list), max(room/shortestCard, 1))
 	out := draw.Block{t.workers(w, to-from < len(t.list))}
-	for i, height := range cardHeights(t.list[from:to], room) {
+	for i, height := range cardHeights(t.list[from:to], w, room) {
 		out = append(out, t.card(t.list[from+i], from+i == t.cursor.Index, w, height)...)
 	}
 	if t.charted {
@@ -42,16 +42,18 @@ func (t *Tab) View(w, h int) draw.Block {
 }
 
 // cardHeights gives the nodes equal cards, and the wallet providers, which are
-// mostly idle, the rows that the nodes leave.
-func cardHeights(endpoints []monitor.Endpoint, room int) []int {
+// mostly idle, equal shares of the rows that the nodes leave.
+func cardHeights(endpoints []monitor.Endpoint, w, room int) []int {
 	nodes := len(slices.DeleteFunc(slices.Clone(endpoints), func(e monitor.Endpoint) bool { return e.Wallet }))
-	providers := len(endpoints) - nodes
-	node := min((room-providers*shortestCard)/max(nodes, 1), tallestCard)
-	heights, dealt := make([]int, len(endpoints)), 0
+	providers, least := len(endpoints)-nodes, shortestCard
+	if w >= 110 { // a sparkline fits beside its caption
+		least--
+	}
+	node := min((room-providers*least)/max(nodes, 1), tallestCard)
+	heights := make([]int, len(endpoints))
 	for i, e := range endpoints {
 		if heights[i] = node; e.Wallet {
-			heights[i] = min(draw.Share(room-nodes*node, providers, dealt), tallestCard)
-			dealt++
+			heights[i] = min((room-nodes*node)/providers, tallestCard)
 		}
 	}
 	return heights
@@ -73,7 +75,7 @@ func (t *Tab) workers(w int, scrolled bool) draw.Line {
 	return draw.Spread(left, right, w-1)
 }
 
-func (t *Tab) header(e monitor.Endpoint, selected bool) draw.Panel {
+func header(e monitor.Endpoint, selected bool, w int) draw.Panel {
 	name := draw.Bold.S(e.Name)
 	if selected {
 		name = (draw.Accent | draw.Bold).S("▸ " + e.Name)
@@ -82,18 +84,29 @@ func (t *Tab) header(e monitor.Endpoint, selected bool) draw.Panel {
 	if e.Wallet {
 		kind = strings.TrimPrefix(kind+" wallet provider", e.Name+" ")
 	}
-	return draw.Panel{
-		Title:   draw.Join(draw.Space(2), name, widget.Health(e.Health), draw.Dim.S(kind)),
-		Note:    draw.Join(draw.Space(2), holds(e), draw.Cat(draw.Dim.S("share "), draw.Plain.S(format.Share(e.Share)))),
-		Focused: selected,
-	}
+	title := draw.Join(draw.Space(2), name, widget.Health(e.Health), draw.Dim.S(kind))
+	return draw.Panel{Title: title, Note: reach(e, w-title.Width()-7), Focused: selected}
 }
 
-func holds(e monitor.Endpoint) draw.Line {
-	if e.Wallet || e.Latest == 0 {
-		return nil
+// reach gives the heights held and the share of traffic, as fully as w cells allow.
+// Nodes share one whole and wallet providers another, so it names which.
+func reach(e monitor.Endpoint, w int) draw.Line {
+	share := draw.Plain.S(format.Share(e.Share))
+	if e.Wallet {
+		return draw.Cat(share, draw.Dim.S(" of wallet traffic"))
 	}
-	return draw.Dim.S(format.Range(span.Range{From: e.Earliest, To: e.Latest}))
+	var exact, rough draw.Line
+	if e.Latest > 0 {
+		exact = draw.Dim.S(format.Range(span.Range{From: e.Earliest, To: e.Latest}))
+		rough = draw.Dim.F("%s–%s", format.Short(float64(e.Earliest)), format.Short(float64(e.Latest)))
+	}
+	named := draw.Cat(share, draw.Dim.S(" of node traffic"))
+	for _, held := range []draw.Line{exact, rough} {
+		if line := draw.Join(draw.Space(2), held, named); line.Width() <= w {
+			return line
+		}
+	}
+	return draw.Join(draw.Space(2), rough, draw.Dim.S("share "+format.Share(e.Share)))
 }
 
 // why explains the endpoint's health, and any limit that it is held to.
@@ -117,9 +130,9 @@ func errorCounts(e monitor.Endpoint) []draw.Line {
 }
 
 func (t *Tab) card(e monitor.Endpoint, selected bool, w, h int) draw.Block {
-	panel := t.header(e, selected)
+	panel := header(e, selected, w)
 	panel.Foot = t.why(e).Clip(w * 3 / 5)
-	if panel.Foot == nil && h > shortestCard {
+	if panel.Foot == nil {
 		panel.Foot = draw.Dim.S(e.URL).Clip(w / 2)
 	}
 	panel.Status = draw.Leading(w-panel.Foot.Width()-7, draw.Dim.S(" · "), errorCounts(e)...)
@@ -129,37 +142,23 @@ func (t *Tab) card(e monitor.Endpoint, selected bool, w, h int) draw.Block {
 			trend = charted.History
 		}
 	}
+	gauges := [...]gauge{
+		{"req/s", format.Rate(e.Load.PerSec), e.Load.PerSec, trend.PerSec, format.Rate, draw.Accent},
+		{"p50", format.Millis(e.Load.P50), e.Load.P50, whileBusy(trend.P50, trend.PerSec), format.Millis, draw.Good},
+		{"p99", format.Millis(e.Load.P99), e.Load.P99, whileBusy(trend.P99, trend.PerSec), format.Millis, draw.Warn},
+		{"in flight", inFlight(e), float64(e.Load.InFlight), trend.InFlight, format.Short, draw.Violet},
+	}
 	return panel.Draw(w, h, func(w, h int) draw.Block {
 		const gap, factsWidth = 2, 32
-		var facts draw.Block
+		var out draw.Block
 		if w >= 140 {
-			facts, w = cardFacts(e, factsWidth-gap).Fit(factsWidth, h), w-factsWidth
+			out, w = cardFacts(e, factsWidth-gap).Fit(factsWidth, h), w-factsWidth
 		}
-		spark := func(i int, label, value string, history []float64, ink draw.Ink) draw.Block {
-			w := draw.Share(w+gap, 4, i) - gap
-			caption := draw.Cat(draw.Dim.S(label+" "), (ink | draw.Bold).S(value))
-			if peak := widget.Peak(widget.Tail(history, w)); peak > 0 && w >= 26 {
-				caption = draw.Spread(caption, draw.Dim.S("peak "+format.Short(peak)), w)
-			}
-			return draw.Stack(draw.Block{caption}, widget.Spark(history, w, h-1, ink)).Fit(w, h)
+		for i, g := range gauges {
+			out = draw.Beside(out, g.view(draw.Share(w+gap, len(gauges), i)-gap, h), draw.Gap(min(len(gauges)-1-i, 1)*gap))
 		}
-		return draw.Beside(facts,
-			spark(0, "req/s", format.Rate(e.Load.PerSec), trend.PerSec, draw.Accent), draw.Gap(gap),
-			spark(1, "p50", format.Millis(e.Load.P50), whileBusy(trend.P50, trend.PerSec), draw.Good), draw.Gap(gap),
-			spark(2, "p99", format.Millis(e.Load.P99), whileBusy(trend.P99, trend.PerSec), draw.Warn), draw.Gap(gap),
-			spark(3, "in flight", inFlight(e), trend.InFlight, draw.Violet))
+		return out
 	})
-}
-
-// whileBusy blanks a latency in the seconds without requests, where it only repeats old ones.
-func whileBusy(latency, perSec []float64) []float64 {
-	out := slices.Clone(latency)
-	for i := range min(len(out), len(perSec)) {
-		if perSec[i] == 0 {
-			out[i] = 0
-		}
-	}
-	return out
 }
 
 // cardFacts fills the side of a card on a wide screen.

@@ -12,9 +12,9 @@ import (
 func (t *Tab) detailView(w, h int) draw.Block {
 	e := t.selected()
 	facts := t.facts(e, w-4, h >= 30)
-	header := t.header(e, true)
-	header.Status = t.detail.Stale()
-	top := header.Around(w, min(len(facts)+2, h/3), facts)
+	panel := header(e, true, w)
+	panel.Status = t.detail.Stale()
+	top := panel.Around(w, min(len(facts)+2, h/3), facts)
 	return draw.Stack(top, t.history(e, w, h-len(top)))
 }
 

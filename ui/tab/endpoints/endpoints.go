@@ -84,12 +84,8 @@ func (t *Tab) Act(action keys.Action) {
 		t.send(monitor.EnableEndpoint, t.selected())
 	case keys.Probe:
 		t.send(monitor.ProbeEndpoint, t.selected())
-	case keys.More:
-		t.stepWorkers(1)
-	case keys.Less:
-		t.stepWorkers(-1)
-	case keys.Workers:
-		t.env.Ask(tab.Prompt{Label: "Fetch workers", Placeholder: fmt.Sprintf("1 to %d, or 0 for adaptive", t.env.Workers.Max), Accept: t.typedWorkers})
+	case keys.More, keys.Less, keys.Workers:
+		t.changeWorkers(action)
 	default:
 		t.cursor.Move(action, len(t.list))
 	}
@@ -118,6 +114,19 @@ func (t *Tab) disable() {
 		func() { t.send(monitor.DisableEndpoint, e) })
 }
 
+func (t *Tab) changeWorkers(action keys.Action) {
+	switch {
+	case !t.env.Process.Blocks:
+		t.env.Refuse("This process indexes no blocks, so it has no fetch workers.")
+	case action == keys.More:
+		t.stepWorkers(1)
+	case action == keys.Less:
+		t.stepWorkers(-1)
+	default:
+		t.env.Ask(tab.Prompt{Label: "Fetch workers", Placeholder: fmt.Sprintf("1 to %d, or 0 for adaptive", t.env.Workers.Max), Accept: t.typedWorkers})
+	}
+}
+
 // stepWorkers moves the count by an eighth, so that few presses cross the range.
 func (t *Tab) stepWorkers(direction int) {
 	now := t.env.Workers.Count
@@ -125,15 +134,12 @@ func (t *Tab) stepWorkers(direction int) {
 		now = t.asked
 	}
 	next := max(min(now+direction*max(now/8, 1), t.env.Workers.Max), 1)
-	switch {
-	case !t.env.Process.Blocks:
-		t.env.Refuse("This process indexes no blocks, so it has no fetch workers.")
-	case next == now:
+	if next == now {
 		t.env.Refuse("The worker count runs from 1 to %d (indexer.hard_max).", t.env.Workers.Max)
-	default:
-		t.asked = next
-		t.env.Do(monitor.Command{Op: monitor.SetWorkers, Workers: next})
+		return
 	}
+	t.asked = next
+	t.env.Do(monitor.Command{Op: monitor.SetWorkers, Workers: next})
 }
 
 func (t *Tab) typedWorkers(typed string) error {
