@@ -123,25 +123,27 @@ func (m *Monitor) commandEndpoint(ctx context.Context, cmd monitor.Command) (mon
 		e.SetEnabled(true)
 		outcome = "is enabled."
 	default:
-		outcome = e.probe(ctx)
+		if outcome, err = e.probe(ctx); err != nil {
+			return monitor.Result{}, err
+		}
 	}
 	return monitor.Result{Message: e.name + " " + outcome}, nil
 }
 
-func (e endpoint) probe(ctx context.Context) string {
+func (e endpoint) probe(ctx context.Context) (outcome string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, probeWait)
 	defer cancel()
 	var described monitor.Endpoint
 	e.describe(e.Endpoint, &described)
 	switch err := e.Probe(ctx); {
 	case ctx.Err() != nil:
-		return fmt.Sprintf("gave no answer within %s.", probeWait)
+		return "", fmt.Errorf("%s gave no answer within %s", e.name, probeWait)
 	case err != nil:
-		return fmt.Sprintf("failed its probe (%s).", fleet.ClassOf(err))
+		return "", fmt.Errorf("%s failed its probe (%s); its recent errors say why", e.name, fleet.ClassOf(err))
 	case described.Wallet: // a probe would cost the operator's credits
-		return "will be tried with the next request."
+		return "will be tried with the next request.", nil
 	}
-	return "passed its probe."
+	return "passed its probe.", nil
 }
 
 func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

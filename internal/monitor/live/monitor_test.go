@@ -100,6 +100,18 @@ func TestHistoriesStayBounded(t *testing.T) {
 	})
 }
 
+func TestAFailedProbeIsAnError(t *testing.T) {
+	running(t, func(t *testing.T, m *Monitor) {
+		refuse := func(context.Context, *fleet.Endpoint) error { return fleet.Faultf(fleet.Timeout, "too slow") }
+		f, _ := fleet.New([]fleet.Spec{{Name: "node", URL: "http://127.0.0.1"}}, fleet.Options{Probe: refuse})
+		m.AddFleet(f, func(*fleet.Endpoint, *monitor.Endpoint) {})
+		_, err := m.Do(t.Context(), monitor.Command{Op: monitor.ProbeEndpoint, Endpoint: "node"})
+		if err == nil || !strings.HasPrefix(err.Error(), "node failed its probe (timeout)") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
 // hanging is a database that, once told to, answers nothing until it is given up on.
 type hanging struct{ hung atomic.Bool }
 
