@@ -2,6 +2,7 @@ package widget
 
 import (
 	"math"
+	"slices"
 
 	"github.com/basalt-indexer/basalt/ui/draw"
 )
@@ -61,24 +62,37 @@ func roundUp(v float64) float64 {
 // charts line up and hold still.
 const gutter = 7
 
-// withAxes labels the side of a picture, and rules its foot.
-func withAxes(picture draw.Block, w int, value func(part float64) string, ticks []Tick) draw.Block {
-	h := len(picture)
-	out, parts := make(draw.Block, h, h+1), 1
-	if h > 4 {
+// level is a value to label, at its place from 0 to 1 up the vertical axis.
+type level struct{ at, value float64 }
+
+// evenLevels divides an axis from low to high into as many parts as suit its rows.
+func evenLevels(low, high float64, rows int) (levels []level) {
+	parts := 1
+	if rows > 4 {
 		parts = 2
 	}
-	if h > 14 {
+	if rows > 14 {
 		parts = 4
 	}
+	for i := range parts + 1 {
+		at := float64(i) / float64(parts)
+		levels = append(levels, level{at, low*(1-at) + high*at})
+	}
+	return levels
+}
+
+// rowAt gives the row, from the top, of the braille dot at a place up the axis.
+func rowAt(at float64, rows int) int { return rows - 1 - CellAt(at, 4*rows)/4 }
+
+// withAxes labels the side of a picture, and rules its foot. Of two levels in one row, the first shows.
+func withAxes(picture draw.Block, w int, levels []level, label func(float64) string, ticks []Tick) draw.Block {
+	out := make(draw.Block, len(picture))
 	for y, row := range picture {
-		label, axis := "", "│"
-		for i := range parts + 1 {
-			if at := float64(i) / float64(parts); y == h-1-CellAt(at, h) {
-				label, axis = value(at), "┤"
-			}
+		text, axis := "", "│"
+		if i := slices.IndexFunc(levels, func(l level) bool { return rowAt(l.at, len(picture)) == y }); i >= 0 {
+			text, axis = label(levels[i].value), "┤"
 		}
-		out[y] = draw.Cat(draw.Dim.S(label).Right(gutter-1), draw.Rule.S(axis), row)
+		out[y] = draw.Cat(draw.Dim.S(text).Right(gutter-1), draw.Rule.S(axis), row)
 	}
 	return append(out, draw.Cat(draw.Space(gutter), Ruler(w-gutter, ticks...)))
 }
@@ -106,10 +120,9 @@ func (b Bars) View(w, h int) draw.Block {
 	if top == 0 {
 		top = 1
 	}
-	label := func(part float64) string { return b.Label(part * top) }
 	fill := area
 	if b.Solid {
 		fill = columns
 	}
-	return withAxes(fill(values, top, w-gutter, h-1, b.Ink), w, label, b.Ticks)
+	return withAxes(fill(values, top, w-gutter, h-1, b.Ink), w, evenLevels(0, top, h-1), b.Label, b.Ticks)
 }

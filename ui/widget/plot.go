@@ -52,6 +52,11 @@ func (p Plot) View(w, h int) draw.Block {
 		}
 	}
 	s := p.scale()
+	if s.signed() {
+		for x := range cols {
+			grid[rowAt(s.place(0), rows)][x] = draw.Cell{Glyph: '╌', Ink: draw.Rule}
+		}
+	}
 	for _, series := range p.Series {
 		trace(grid, series, s)
 	}
@@ -64,7 +69,7 @@ func (p Plot) View(w, h int) draw.Block {
 	for y := range grid {
 		picture[y] = draw.Cells(grid[y])
 	}
-	return withAxes(picture, w, func(part float64) string { return p.Label(s.value(part)) }, p.Ticks)
+	return withAxes(picture, w, s.levels(rows), p.Label, p.Ticks)
 }
 
 func trace(grid [][]draw.Cell, series Series, s scale) {
@@ -126,13 +131,30 @@ func (p Plot) scale() scale {
 	return best
 }
 
-func (s scale) value(part float64) float64 {
-	v := s.low*(1-part) + s.high*part
-	if s.log {
-		unit := math.Pow(10, math.Floor(v)-1) // two digits are all that a row can place
-		return math.Round(math.Pow(10, v)/unit) * unit
+func (s scale) place(v float64) float64 { return (v - s.low) / (s.high - s.low) }
+
+func (s scale) signed() bool { return !s.log && s.low < 0 && s.high > 0 }
+
+// levels are round values, and include zero where there are losses as well as gains.
+func (s scale) levels(rows int) (levels []level) {
+	switch {
+	case s.signed():
+		return []level{{s.place(0), 0}, {0, s.low}, {1, s.high}}
+	case !s.log:
+		return evenLevels(s.low, s.high, rows)
 	}
-	return v
+	steps := []float64{1}
+	if float64(rows) > 6*(s.high-s.low) {
+		steps = []float64{1, 2, 5}
+	}
+	for power := s.low; power <= s.high; power++ {
+		for _, step := range steps {
+			if at := s.place(power + math.Log10(step)); at <= 1 {
+				levels = append(levels, level{at, step * math.Pow(10, power)})
+			}
+		}
+	}
+	return append(levels, level{1, math.Pow(10, s.high)})
 }
 
 // dot places a point on the braille grid. It always lands inside, since
@@ -141,6 +163,6 @@ func (s scale) dot(p XY, cols, rows int) (canvas.Point, bool) {
 	if s.log {
 		p.Y = math.Log10(p.Y)
 	}
-	up := CellAt((p.Y-s.low)/(s.high-s.low), 4*rows)
+	up := CellAt(s.place(p.Y), 4*rows)
 	return canvas.Point{X: CellAt(p.X, 2*cols), Y: 4*rows - 1 - up}, finite(p.Y)
 }
