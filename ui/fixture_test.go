@@ -131,7 +131,7 @@ func fixtureBenchmark() monitor.Benchmark {
 		Current: &monitor.BenchRun{
 			Number: 2, Plan: plan, State: monitor.BenchDone, StartedAt: now,
 			Curves: []monitor.Curve{fixtureCurve("pruned", 16, 40), fixtureCurve("archive-1", 64, 250), fixtureCurve("flaky", 4, 80)},
-			Advice: &monitor.BenchAdvice{Workers: 84, BatchSize: 20, Limits: []monitor.EndpointLimit{{Endpoint: "pruned", MaxInFlight: 16}, {Endpoint: "archive-1", MaxInFlight: 64}}},
+			Advice: &monitor.BenchAdvice{Endpoints: plan.Endpoints, Workers: 84, BatchSize: 20, Limits: []monitor.EndpointLimit{{Endpoint: "pruned", MaxInFlight: 16}, {Endpoint: "archive-1", MaxInFlight: 64}}},
 		},
 	}
 }

@@ -208,6 +208,18 @@ func TestBenchmarkReadOffOverlayApplyExport(t *testing.T) {
 	d.press("e").sees("Could not export")
 }
 
+func TestANewSweepIsFollowedFromItsFirstEndpoint(t *testing.T) {
+	d := drive(t).press("4 jjj").sees("Levels · flaky").press("s")
+	d.Bench.Current = &monitor.BenchRun{State: monitor.BenchRunning, Curves: []monitor.Curve{{Endpoint: "pruned", Measuring: 1}, {Endpoint: "flaky"}}}
+	d.tick()
+	d.sees("Levels · pruned", "measuring 1…")
+}
+
+func TestAdviceFromSomeNodesAsksBeforeItBindsAll(t *testing.T) {
+	d := drive(t, func(f *fake, _ *Options) { f.Bench.Current.Advice.Endpoints = []string{"flaky"} })
+	d.press("4 a").sees("Give all the nodes 84 workers?", "only 1 of the 3").sent().press("y").sent(monitor.Command{Op: monitor.ApplyBenchmark})
+}
+
 func TestDataDatesAndSnapshotRetry(t *testing.T) {
 	d := drive(t).press("5 hh").sees("2026-03-12").press("r").sees("Choose a date in the Snapshots panel").sent()
 	d.press("nnn j").sees("2026-01-17", "[✕]", "the node has pruned that state")

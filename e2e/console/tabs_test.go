@@ -63,7 +63,7 @@ func TestBenchmarkBesideThePipeline(t *testing.T) {
 	term := openTerminal(t, s.Basalt, 160, 48).run("basalt").sees("● backfilling").press("4").sees("starts the sweep")
 	term.press("Space s").sees("◐ benchmarking", "run 1 running").press("x").sees("run 1 cancelled")
 	term.press("G Enter").types("4\r").press("Up Enter").types("2\r").press("Up Enter").types("3\r").press("s")
-	term.sees("run 2 done", "fetch_batch_size +3", "a applies").press("a").sees("✓ applied")
+	term.sees("run 2 done", "fetch_batch_size +3", "a applies").press("a").sees("only 1 of the 2").press("y").sees("✓ applied")
 	harness.Eventually(t, "the new batch size", func() bool { return s.status().Workers.BatchSize == 3 })
 
 	term.press("E").sees("Wrote")

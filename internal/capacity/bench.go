@@ -122,7 +122,7 @@ func (b *Bench) Start(plan monitor.BenchPlan) error {
 	}
 	run := &monitor.BenchRun{Number: 1, Plan: plan, State: monitor.BenchRunning, StartedAt: time.Now()}
 	for _, t := range targets {
-		run.Curves = append(run.Curves, monitor.Curve{Endpoint: t.Name})
+		run.Curves = append(run.Curves, monitor.Curve{Endpoint: t.Name, Points: []monitor.Point{}})
 	}
 	if b.current != nil {
 		run.Number = b.current.Number + 1
@@ -199,7 +199,7 @@ func (b *Bench) apply() (monitor.Result, error) {
 		return monitor.Result{}, fmt.Errorf("%w: there is nothing to apply; run a benchmark first", monitor.ErrInvalid)
 	}
 	run, advice := *b.current, *b.current.Advice
-	b.opts.Apply(run.Plan.Endpoints, advice)
+	b.opts.Apply(advice.Endpoints, advice)
 	advice.Applied = true
 	run.Advice, b.current = &advice, &run
 	return monitor.Result{Message: fmt.Sprintf("Applied until restart: %d workers, batches of %d.", advice.Workers, advice.BatchSize)}, nil

@@ -173,6 +173,21 @@ func TestCancelKeepsThePointsAndRepeatKeepsTheRun(t *testing.T) {
 	})
 }
 
+func TestAdviceLeavesANodeThatWasNotMeasuredAlone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var changed []string
+		down := Target{Name: "down", Open: func(context.Context, int) (Request, error) { return nil, errors.New("refused") }}
+		b := New(Options{
+			Plan: DefaultPlan, Targets: []Target{down, (&queue{slots: 4}).target("up")}, MaxWorkers: 256,
+			Apply: func(measured []string, _ monitor.BenchAdvice) { changed = measured },
+		})
+		sweepAll(t, b)
+		if _, err := b.Do(t.Context(), monitor.Command{Op: monitor.ApplyBenchmark}); err != nil || !slices.Equal(changed, []string{"up"}) {
+			t.Errorf("the limits of %q were replaced (%v)", changed, err)
+		}
+	})
+}
+
 func TestBadPlansAndDeadNodesAreExplained(t *testing.T) {
 	b := New(Options{Plan: DefaultPlan, Targets: []Target{{Name: "node", Open: func(context.Context, int) (Request, error) { return nil, errors.New("refused") }}}})
 	for _, plan := range []monitor.BenchPlan{

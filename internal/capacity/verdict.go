@@ -52,7 +52,7 @@ func knee(points []monitor.Point) int {
 // advise gives each endpoint the least load that reaches its plateau, and
 // workers enough to keep them all there. It is nil if no level was sound.
 func advise(run *monitor.BenchRun, maxWorkers int) *monitor.BenchAdvice {
-	advice := &monitor.BenchAdvice{BatchSize: run.Plan.BatchSize}
+	advice := &monitor.BenchAdvice{BatchSize: run.Plan.BatchSize, Limits: []monitor.EndpointLimit{}}
 	for _, curve := range run.Curves {
 		sound := slices.DeleteFunc(slices.Clone(curve.Points), func(p monitor.Point) bool { return p.Verdict == monitor.KneePassed })
 		if len(sound) == 0 || curve.Stopped == cancelled && curve.Knee == 0 {
@@ -63,7 +63,7 @@ func advise(run *monitor.BenchRun, maxWorkers int) *monitor.BenchAdvice {
 			enough = min(enough, 2*curve.Knee) // further out, a little more throughput costs a lot of latency
 			advice.Limits = append(advice.Limits, monitor.EndpointLimit{Endpoint: curve.Endpoint, MaxInFlight: enough})
 		}
-		advice.Workers += enough
+		advice.Endpoints, advice.Workers = append(advice.Endpoints, curve.Endpoint), advice.Workers+enough
 	}
 	if advice.Workers == 0 {
 		return nil

@@ -82,6 +82,9 @@ type Point struct {
 
 // BenchAdvice is the settings that a sweep recommends.
 type BenchAdvice struct {
+	// Endpoints are those that it rests on: not one that failed at once, or was cancelled short of its knee.
+	Endpoints []string `json:"endpoints"`
+
 	Workers   int             `json:"fetch_workers"`
 	BatchSize int             `json:"fetch_batch_size"`
 	Limits    []EndpointLimit `json:"limits"`

@@ -4,12 +4,14 @@ package benchmark
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/ui/format"
 	"github.com/basalt-indexer/basalt/ui/keys"
 	"github.com/basalt-indexer/basalt/ui/tab"
 )
@@ -95,7 +97,7 @@ func (t *Tab) start() {
 	default:
 		t.env.Do(monitor.Command{Op: monitor.StartBenchmark, Plan: plan}, func(monitor.Result) {
 			t.starts++
-			t.level = 0
+			t.level, t.form.focus = 0, "" // follow the sweep
 		})
 	}
 }
@@ -109,13 +111,17 @@ func (t *Tab) cancel() {
 }
 
 func (t *Tab) apply() {
+	send := func() { t.env.Do(monitor.Command{Op: monitor.ApplyBenchmark}) }
 	switch {
 	case t.env.Alone:
 		t.env.Refuse("Nothing is being indexed here: put the advice in your config.")
 	case t.run() == nil || t.run().Advice == nil:
 		t.env.Refuse("There is no advice until a sweep has finished.")
+	case len(t.run().Advice.Endpoints) < len(t.form.endpoints):
+		t.env.Confirm("Give all the nodes "+format.Count(t.run().Advice.Workers, "worker")+"?",
+			fmt.Sprintf("The advice counts only %d of the %d, so it may leave too few for the others.", len(t.run().Advice.Endpoints), len(t.form.endpoints)), send)
 	default:
-		t.env.Do(monitor.Command{Op: monitor.ApplyBenchmark})
+		send()
 	}
 }
 
