@@ -49,6 +49,18 @@ func TestQuittingShowsTheDrainAndAgainCancels(t *testing.T) {
 	}
 }
 
+func TestQClosesTheHelpWithoutStopping(t *testing.T) {
+	if d := drive(t).press("? q").lacks("Zoom in").sees("q stop"); d.stops != 0 {
+		t.Error("closing the help stopped indexing")
+	}
+}
+
+func TestNoKeyActsBehindTheStopDialog(t *testing.T) {
+	if d := drive(t).press("3 j q d P / q").sent(); d.stops != 2 {
+		t.Errorf("%d stops, want 2", d.stops)
+	}
+}
+
 func TestQuittingAnAttachedViewOnlyClosesIt(t *testing.T) {
 	d := drive(t, attached).sees("attached", "q detach").press("ctrl+z q").sent()
 	if !slices.Equal(d.messages, []tea.Msg{tea.SuspendMsg{}, tea.QuitMsg{}}) {

@@ -28,8 +28,11 @@ func (m *model) helpView(w, h int) draw.Block {
 	if p.PID > 0 {
 		panel.Note = draw.Dots(panel.Note, draw.Dim.F("pid %d", p.PID))
 	}
-	if panel.Foot = draw.Warn.S("Quitting stops indexing."); m.attached() {
+	switch {
+	case m.attached():
 		panel.Foot = draw.Dim.S("Quitting leaves the indexer running.")
+	case !m.opts.BenchmarkOnly:
+		panel.Foot = draw.Warn.S("Quitting stops indexing.")
 	}
 	if to < len(lines)-1 {
 		panel.Status = draw.Accent.S("↓ more")

@@ -48,6 +48,9 @@ func (m *model) press(key tea.KeyMsg) {
 		m.answer(binding.Action)
 	case binding.Command && m.env.Process.ReadOnly:
 		m.Refuse("This view is read-only. Attach on the indexer's host, or give a token.")
+	case m.help != nil && key.String() == "q": // as in a pager; it must not stop indexing
+		m.help = nil
+	case m.stopping && binding.Action != keys.Quit: // the tab is behind the dialog
 	case m.actOnFrame(binding.Action, key):
 	case m.help != nil:
 		if !m.help.Move(binding.Action) {

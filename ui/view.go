@@ -130,18 +130,20 @@ func (m *model) footer(w int) draw.Line {
 	if m.prompt != nil || m.question != nil {
 		return draw.Join(gap, hints(m.scopes()[0], readOnly)...)
 	}
+	if m.help != nil {
+		return draw.Join(gap, widget.Key("esc/q", "close"), widget.Key("↑/↓", "scroll"))
+	}
 	always := keys.Hints(keys.Everywhere, readOnly)
 	help, quit := always[0], always[1]
 	switch {
 	case m.attached():
 		quit.Text = "detach"
-	case !m.opts.BenchmarkOnly && w >= 110:
+	case m.opts.BenchmarkOnly:
+	case w >= 110:
 		quit.Text += " and stop indexing"
+	default:
+		quit.Text = "stop"
 	}
 	fixed := draw.Join(gap, widget.Key(help.Keys, help.Text), widget.Key(quit.Keys, quit.Text))
-	own := hints(m.scopes()[0], readOnly)
-	if m.help != nil {
-		own = []draw.Line{widget.Key("esc", "close"), widget.Key("↑/↓", "scroll")}
-	}
-	return draw.Spread(draw.Leading(w-fixed.Width()-2, gap, own...), fixed, w)
+	return draw.Spread(draw.Leading(w-fixed.Width()-2, gap, hints(m.scopes()[0], readOnly)...), fixed, w)
 }
