@@ -22,7 +22,7 @@ func TestOneHoleAmongMillionsShows(t *testing.T) {
 		f.Heights = []monitor.Coverage{{Handler: payments, Window: whole, Dead: dead, Indexed: span.NewSet(whole).Subtract(dead).Remove(span.At(77))}}
 		f.Now.Handlers[0].Indexed = tip - 2
 	})
-	d.sees("│ ▓███", "█✕█", "99.99 %")
+	d.sees("│ ▓███", "█✕█", "99.99 %", "▓ partly", "╌ on no node")
 	d.press("n").sees("77  ░ 1 missing").press("n").sees("2,611,042  ✕ 1 dead").press("N").sees("77  ░")
 }
 

@@ -63,10 +63,14 @@ func (t *Tab) thisRun(w, h int) draw.Block {
 	if s.Database.Error != "" {
 		database = draw.Bad.S("✕ " + s.Database.Error)
 	}
+	reading := "nothing"
+	if s.Rates.Bytes >= 1 {
+		reading = format.Bytes(int64(s.Rates.Bytes)) + "/s"
+	}
 	facts := []widget.Fact{
 		{Label: "stored", Value: draw.Dots(draw.Plain.S(format.Short(float64(run.Blocks))+" blocks"), draw.Plain.S(format.Short(float64(run.Rows))+" rows"))},
 		{Label: "workers", Value: draw.Plain.F("%d of %d busy · batch %d", s.Workers.Busy, s.Workers.Count, s.Workers.BatchSize)},
-		{Label: "reading", Value: draw.Plain.S(format.Bytes(int64(s.Rates.Bytes)) + "/s")},
+		{Label: "reading", Value: draw.Plain.S(reading)},
 		{Label: "database", Value: database},
 		{Label: "tip", Value: draw.Dots(draw.Plain.S(format.Since(s.Chain.TipTime, s.At)), draw.Plain.S("lag "+format.Int(s.Chain.Lag)))},
 		{Label: "window", Value: draw.Plain.S(format.Range(t.current().window))},

@@ -29,7 +29,7 @@ var looks = [states]struct {
 	indexed:     {draw.Cell{Glyph: '█', Ink: draw.Good}, "indexed"},
 	inFlight:    {draw.Cell{Glyph: '▒', Ink: draw.Accent}, "in flight"},
 	missing:     {draw.Cell{Glyph: '░', Ink: draw.Rule}, "missing"},
-	dead:        {draw.Cell{Glyph: '✕', Ink: draw.Bad | draw.Bold}, "dead"},
+	dead:        {draw.Cell{Glyph: '✕', Ink: draw.Bad | draw.Reverse}, "dead"},
 	dismissed:   {draw.Cell{Glyph: '○', Ink: draw.Violet}, "dismissed"},
 	unreachable: {draw.Cell{Glyph: '╌', Ink: draw.Warn}, "on no node"},
 }

@@ -182,11 +182,15 @@ func (t *Tab) zoomNote(axis ruler) draw.Line {
 	return note
 }
 
+// legend tightens its spacing before it leaves a glyph unexplained.
 func legend(w int) draw.Line {
 	var parts []draw.Line
 	for s := range states {
 		parts = append(parts, draw.Cat(s.glyph(), draw.Dim.S(" "+looks[s].name)))
 	}
-	parts = append(parts, draw.Cat(draw.Cells([]draw.Cell{partly}), draw.Dim.S(" partly")))
-	return draw.Leading(w, draw.Space(2), parts...)
+	parts = slices.Insert(parts, 1, draw.Cat(draw.Cells([]draw.Cell{partly}), draw.Dim.S(" partly")))
+	if roomy := draw.Join(draw.Space(2), parts...); roomy.Width() <= w {
+		return roomy
+	}
+	return draw.Leading(w, draw.Space(1), parts...)
 }
