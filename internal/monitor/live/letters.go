@@ -134,6 +134,7 @@ func (v *view) count() {
 		}
 	}
 	v.totals.Total, v.totals.Causes = len(v.runs), mostFirst(byClass)
+	orEmpty(&v.totals.Causes)
 }
 
 func (v *view) order() error {

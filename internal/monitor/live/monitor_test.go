@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"math"
@@ -96,6 +97,19 @@ func TestHistoriesStayBounded(t *testing.T) {
 		}
 		if e := after(t, m, 0).Endpoints; e[0].Health != monitor.Healthy || e[1].Health != monitor.Disabled {
 			t.Errorf("%s and %s", e[0].Health, e[1].Health)
+		}
+	})
+}
+
+func TestASnapshotsJSONHasNoNull(t *testing.T) {
+	running(t, func(t *testing.T, m *Monitor) {
+		f, _ := fleet.New([]fleet.Spec{{Name: "node", URL: "http://127.0.0.1"}}, fleet.Options{})
+		m.AddFleet(f, func(*fleet.Endpoint, *monitor.Endpoint) {})
+		for range 2 { // without a pipeline, and with one
+			if text, err := json.Marshal(after(t, m, 0)); err != nil || strings.Contains(string(text), "null") {
+				t.Errorf("%v: %s", err, text)
+			}
+			m.SetBlocks(steady{time.Now()})
 		}
 	})
 }

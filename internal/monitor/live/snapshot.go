@@ -38,7 +38,31 @@ func (m *Monitor) Snapshot(context.Context) (monitor.Snapshot, error) {
 	for i, warning := range s.Warnings {
 		s.Warnings[i] = m.log.Redactor.Redact(warning)
 	}
+	fillLists(&s)
 	return s, nil
+}
+
+// fillLists makes an empty list [] in JSON: a script cannot iterate over null.
+func fillLists(s *monitor.Snapshot) {
+	orEmpty(&s.Handlers)
+	orEmpty(&s.Runs)
+	orEmpty(&s.Wallets.Queues)
+	orEmpty(&s.Rates.BlockHistory, &s.Rates.RowHistory, &s.Wallets.ActionHistory)
+	for i := range s.Handlers {
+		orEmpty(&s.Handlers[i].EventTypes)
+	}
+	for i := range s.Endpoints {
+		t := &s.Endpoints[i].History
+		orEmpty(&t.PerSec, &t.P50, &t.P99, &t.InFlight)
+	}
+}
+
+func orEmpty[T any](lists ...*[]T) {
+	for _, list := range lists {
+		if *list == nil {
+			*list = []T{}
+		}
+	}
 }
 
 // addRemembered adds what was sampled and polled.
