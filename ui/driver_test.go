@@ -133,6 +133,7 @@ var scenes = []struct{ name, keys string }{
 	{"coverage-inspect", "/ 4.1M enter ++++++++ enter"},
 	{"endpoints", "2"},
 	{"endpoint", "2 jj enter"},
+	{"endpoint-errors", "2 jj enter n"},
 	{"dead", "3"},
 	{"dead-confirm", "3 space space d"},
 	{"dead-detail", "3 enter"},

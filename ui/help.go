@@ -21,7 +21,6 @@ func (m *model) helpView(w, h int) draw.Block {
 	} else {
 		lines = draw.Beside(lines.Fit(inner, len(lines)), general.Fit(inner, len(general)))
 	}
-	from, to := m.help.Window(len(lines)-1, h-2)
 
 	p := m.env.Process
 	panel := draw.Panel{Title: draw.Bold.S("Keys"), Focused: true, Note: draw.Dots(draw.Dim.S(p.Version), draw.Dim.S(p.Host))}
@@ -34,10 +33,7 @@ func (m *model) helpView(w, h int) draw.Block {
 	case !m.opts.BenchmarkOnly:
 		panel.Foot = draw.Warn.S("Quitting stops indexing.")
 	}
-	if to < len(lines)-1 {
-		panel.Status = draw.Accent.S("↓ more")
-	}
-	return panel.Around(w, h, lines[from:to])
+	return m.help.Around(panel, w, h, lines[:len(lines)-1])
 }
 
 func (m *model) warningList(w int) draw.Block {

@@ -83,6 +83,13 @@ func TestAPeakIsNeverBelowTheReading(t *testing.T) {
 	d.sees("p99 4 s", "peak 4 s")
 }
 
+func TestALongErrorOrLogLineCanBeReadToItsEnd(t *testing.T) {
+	long := strings.Repeat("word ", 100) + "finis"
+	d := drive(t, func(f *fake, _ *Options) { f.Detail.Errors[0].Message, f.Lines[2].Message = long, long })
+	d.press("2 enter").lacks("finis").press("n").sees("finis").press("esc").sees("latency, ms").press("esc").sees("archive-1")
+	d.press("7").lacks("finis").press("k").sees("finis")
+}
+
 func TestWorkerCount(t *testing.T) {
 	set := func(n int) monitor.Command { return monitor.Command{Op: monitor.SetWorkers, Workers: n} }
 	d := drive(t).press("2 ++").sent(set(36), set(40))

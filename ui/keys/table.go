@@ -56,6 +56,7 @@ var table = []section{
 	}},
 	{Endpoint, []Binding{
 		bind(Back, "back", "Back to all endpoints", "esc", "enter"),
+		bind(Next, "errors", "Show the recent errors in full, or the charts", "n"),
 		bind(Cycle, "time span", "Chart a longer or shorter time", "t"),
 		disable, enable, probe, moreWorkers, fewerWorkers, setWorkers,
 	}},

@@ -5,6 +5,7 @@ package widget
 import (
 	"slices"
 
+	"github.com/basalt-indexer/basalt/ui/draw"
 	"github.com/basalt-indexer/basalt/ui/keys"
 )
 
@@ -68,10 +69,12 @@ type Scroll struct {
 // Move obeys one of the Lists keys, and reports whether action was one.
 func (s *Scroll) Move(action keys.Action) bool { return s.at.Move(action, s.last+1) }
 
-// Window gives the lines to show, out of total, in h rows.
-func (s *Scroll) Window(total, h int) (from, to int) {
-	h = max(h, 0)
-	s.last, s.at.page = max(total-h, 0), h
-	s.at.Clamp(s.last + 1)
-	return s.at.Index, min(s.at.Index+h, total)
+// Around draws the lines in view inside a panel, which says so if more follow.
+func (s *Scroll) Around(panel draw.Panel, w, h int, lines draw.Block) draw.Block {
+	s.at.page = max(h-2, 0)
+	s.last = max(len(lines)-s.at.page, 0)
+	if s.at.Clamp(s.last + 1); s.at.Index < s.last {
+		panel.Status = draw.Accent.S("↓ more")
+	}
+	return panel.Around(w, h, lines[s.at.Index:])
 }

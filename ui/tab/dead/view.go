@@ -162,11 +162,8 @@ func (t *Tab) detail(w, h int) draw.Block {
 		}
 		return panel.Around(w, h, lines)
 	}
-	from, to := t.scroll.Window(len(lines), h-2)
-	if panel.Foot = widget.Key("esc", "back"); to < len(lines) {
-		panel.Status = draw.Accent.S("↓ more")
-	}
-	return panel.Around(w, h, lines[from:to])
+	panel.Foot = widget.Key("esc", "back")
+	return t.scroll.Around(panel, w, h, lines)
 }
 
 func (t *Tab) causes(w, h int) draw.Block {

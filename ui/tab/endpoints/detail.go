@@ -22,6 +22,9 @@ func (t *Tab) history(e monitor.Endpoint, w, h int) draw.Block {
 	if !t.detail.Has(e.Name) {
 		return t.detail.Pending(w, h)
 	}
+	if t.errors != nil {
+		return t.faultsInFull(w, h)
+	}
 	faults := max(min(len(t.detail.Answer.Errors)+2, h/3, h-11), 3)
 	return draw.Stack(t.charts(e, w, h-faults), t.faults(w, faults))
 }
@@ -81,20 +84,4 @@ func (t *Tab) chart(title string, note draw.Line, series ...widget.Series) func(
 	return func(w, h int) draw.Block {
 		return draw.Panel{Title: draw.Bold.S(title), Note: note}.Draw(w, h, plot.View)
 	}
-}
-
-func (t *Tab) faults(w, h int) draw.Block {
-	faults := t.detail.Answer.Errors
-	if len(faults) == 0 {
-		return draw.Titled("Recent errors").Around(w, h, draw.Block{draw.Good.S("✓ None.")})
-	}
-	return draw.Titled("Recent errors").Draw(w, h, func(w, h int) draw.Block {
-		return widget.Table{
-			Columns: []widget.Column{{Width: 8}, {Width: 14}, {Width: 10, Grow: 1}},
-			Total:   len(faults),
-			Row: func(i int) []draw.Line {
-				return []draw.Line{draw.Dim.S(format.Clock(faults[i].At)), draw.Bad.S(faults[i].Class), draw.Plain.S(faults[i].Message)}
-			},
-		}.View(w, h+1)[1:]
-	})
 }

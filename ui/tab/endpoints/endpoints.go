@@ -28,6 +28,7 @@ type Tab struct {
 	detail   tab.Query[string, monitor.EndpointDetail]
 	detailAt time.Time // of the chart snapshot that detail was last fetched with
 	timeSpan int
+	errors   *widget.Scroll // set while the recent errors have the whole detail
 
 	// asked is the worker count last asked for, until a snapshot shows the outcome.
 	asked int
@@ -55,7 +56,7 @@ func (t *Tab) Refresh() {
 	widget.Follow(&t.cursor, t.list, t.env.Endpoints, func(a, b monitor.Endpoint) bool { return a.Name == b.Name })
 	t.list, t.asked = t.env.Endpoints, 0
 	if len(t.list) == 0 {
-		t.open = false
+		t.open, t.errors = false, nil
 		return
 	}
 	if !t.detail.Loaded || (t.open || t.charted) && !t.detailAt.Equal(t.env.Charts.At) {
@@ -75,7 +76,13 @@ func (t *Tab) Act(action keys.Action) {
 	case keys.Open:
 		t.open = true
 	case keys.Back:
-		t.open = false
+		t.open, t.errors = t.errors != nil, nil
+	case keys.Next:
+		if t.errors == nil {
+			t.errors = &widget.Scroll{}
+		} else {
+			t.errors = nil
+		}
 	case keys.Cycle:
 		t.timeSpan = (t.timeSpan + 1) % len(timeSpans)
 	case keys.Disable:
@@ -87,7 +94,11 @@ func (t *Tab) Act(action keys.Action) {
 	case keys.More, keys.Less, keys.Workers:
 		t.changeWorkers(action)
 	default:
-		t.cursor.Move(action, len(t.list))
+		if t.errors != nil {
+			t.errors.Move(action)
+		} else {
+			t.cursor.Move(action, len(t.list))
+		}
 	}
 	if t.open || t.charted {
 		t.detail.Want(t.env, t.selected().Name)

@@ -19,8 +19,10 @@ func (t *Tab) View(w, h int) draw.Block {
 		return t.lines(w, h)
 	}
 	// A held line is also shown whole.
-	lower := max(h/4, 6)
-	return draw.Stack(t.lines(w, h-lower), draw.Panel{}.Around(w, lower, render(t.shown[t.cursor.Index].LogLine).Wrap(w-4)))
+	line := t.shown[t.cursor.Index].LogLine
+	whole := render(line).Wrap(w - 4)
+	lower := min(max(len(whole)+2, 6), h*2/3)
+	return draw.Stack(t.lines(w, h-lower), draw.Panel{Title: draw.Bold.S("This line"), Note: draw.Dim.S(format.Date(line.At))}.Around(w, lower, whole))
 }
 
 func (t *Tab) lines(w, h int) draw.Block {
