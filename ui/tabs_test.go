@@ -77,10 +77,10 @@ func TestACardSaysWhoseTrafficItsShareIsOf(t *testing.T) {
 	d.sees("lava.tendermintrpc.example.org  ● healthy", "3.9M–4.91M  share 68 %")
 }
 
-func TestAPeakIsNeverBelowTheReading(t *testing.T) {
-	d := drive(t, func(f *fake, _ *Options) { f.Now.Endpoints[0].Load.P99 = 4000 }).press("2")
+func TestACardUnderstatesNeitherAPeakNorItsErrors(t *testing.T) {
+	d := drive(t, func(f *fake, _ *Options) { f.Now.Endpoints[0].Load.P99, f.Now.Endpoints[0].Errors = 4000, 41 }).press("2")
 	d.resize(160, 48)
-	d.sees("p99 4 s", "peak 4 s")
+	d.sees("p99 4 s", "peak 4 s", "41 (<1 %)")
 }
 
 func TestALongErrorOrLogLineCanBeReadToItsEnd(t *testing.T) {
@@ -88,6 +88,13 @@ func TestALongErrorOrLogLineCanBeReadToItsEnd(t *testing.T) {
 	d := drive(t, func(f *fake, _ *Options) { f.Detail.Errors[0].Message, f.Lines[2].Message = long, long })
 	d.press("2 enter").lacks("finis").press("n").sees("finis").press("esc").sees("latency, ms").press("esc").sees("archive-1")
 	d.press("7").lacks("finis").press("k").sees("finis")
+}
+
+func TestErrorClassesAreCutOnlyBetweenClasses(t *testing.T) {
+	d := drive(t, func(f *fake, _ *Options) {
+		f.Now.Endpoints[2].ByClass = append(f.Now.Endpoints[2].ByClass, monitor.ClassCount{Class: "server_error", Count: 3})
+	})
+	d.press("2").sees("41 rate_limited · …").press("jj enter").sees("16 timeout  ", "  3 server_error")
 }
 
 func TestWorkerCount(t *testing.T) {

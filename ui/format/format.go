@@ -103,8 +103,11 @@ func Millis(ms float64) string {
 
 // Share gives a part of one as a whole percentage.
 func Share(part float64) string {
-	if !finite(part) {
+	switch {
+	case !finite(part):
 		return Unknown
+	case part > 0 && part <= 0.005: // which is not none
+		return "<1 %"
 	}
 	return fmt.Sprintf("%.0f %%", 100*part)
 }

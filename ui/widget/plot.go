@@ -120,15 +120,7 @@ func (p Plot) scale() scale {
 		low = math.Floor(math.Log10(low))
 		return scale{low, max(math.Log10(roundUp(high)), low+1), true}
 	}
-	// Losses get whole quarters of the axis, so that zero has a round place.
-	low, high = min(low, 0), max(high, 0)
-	best := scale{-roundUp(-low), roundUp(high), false}
-	for quarters, least := 1.0, math.Inf(1); low < 0 && high > 0 && quarters < 4; quarters++ {
-		if step := roundUp(max(-low/quarters, high/(4-quarters))); step < least {
-			least, best = step, scale{-step * quarters, step * (4 - quarters), false}
-		}
-	}
-	return best
+	return scale{-roundUp(-low), roundUp(high), false}
 }
 
 func (s scale) place(v float64) float64 { return (v - s.low) / (s.high - s.low) }

@@ -16,7 +16,8 @@ func TestAnAxisIsLabelledAtRoundValues(t *testing.T) {
 	}{
 		{40, 760, true, 7, "800 100 10"},
 		{110, 7600, true, 20, "8k 5k 2k 1k 500 200 100"},
-		{-120, 2400, false, 10, "2.4k 0 -800"},
+		{-700, 2400, false, 10, "3k 0 -800"},
+		{-700, -20, false, 10, "0 -400 -800"},
 		{0, 95, false, 10, "100 50 0"},
 	} {
 		plot := Plot{Series: []Series{{Points: []XY{{0, c.low}, {1, c.high}}}}, Log: c.log, Label: format.Short}

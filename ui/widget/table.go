@@ -110,6 +110,22 @@ func (t Table) widths(w int) []int {
 type Fact struct {
 	Label string
 	Value draw.Line
+	// Parts stands in for a Value that is a list, and is wrapped only between its items.
+	Parts []draw.Line
+}
+
+func (f Fact) rows(w int) (out draw.Block) {
+	if len(f.Parts) == 0 {
+		return f.Value.Wrap(w)
+	}
+	for _, part := range f.Parts {
+		if n := len(out); n > 0 && draw.Dots(out[n-1], part).Width() <= w {
+			out[n-1] = draw.Dots(out[n-1], part)
+		} else {
+			out = append(out, part)
+		}
+	}
+	return out
 }
 
 // Facts lines values up beside their labels, wrapping them within w cells.
@@ -121,7 +137,7 @@ func Facts(w int, facts ...Fact) draw.Block {
 	var out draw.Block
 	for _, f := range facts {
 		label := draw.Dim.S(f.Label).Clip(indent - columnGap)
-		for _, row := range f.Value.Wrap(w - indent) {
+		for _, row := range f.rows(w - indent) {
 			out, label = append(out, draw.Cat(label.Left(indent), row)), nil
 		}
 	}

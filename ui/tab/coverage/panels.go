@@ -178,7 +178,7 @@ func (t *Tab) inspector(w, h int) draw.Block {
 	rows, dates := t.stored(q)
 	return panel.Around(w, h, widget.Facts(w-4,
 		widget.Fact{Label: "handler", Value: draw.Plain.S(q.Handler)},
-		widget.Fact{Label: "heights", Value: draw.Dots(counts...)},
+		widget.Fact{Label: "heights", Parts: counts},
 		widget.Fact{Label: "rows", Value: rows},
 		widget.Fact{Label: "dated", Value: dates},
 		widget.Fact{Label: "held by", Value: t.holders(q.Heights)}))

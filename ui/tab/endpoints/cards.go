@@ -135,7 +135,10 @@ func (t *Tab) card(e monitor.Endpoint, selected bool, w, h int) draw.Block {
 	if panel.Foot == nil {
 		panel.Foot = draw.Dim.S(e.URL).Clip(w / 2)
 	}
-	panel.Status = draw.Leading(w-panel.Foot.Width()-7, draw.Dim.S(" · "), errorCounts(e)...)
+	room, classes := w-panel.Foot.Width()-7, errorCounts(e)
+	if panel.Status = draw.Dots(classes...); panel.Status.Width() > room {
+		panel.Status = draw.Dots(draw.Leading(room-4, draw.Dim.S(" · "), classes...), draw.Dim.S("…"))
+	}
 	trend := e.History
 	for _, charted := range t.env.Charts.Endpoints {
 		if charted.Name == e.Name {

@@ -13,7 +13,7 @@ func (t *Tab) detailView(w, h int) draw.Block {
 	e := t.selected()
 	facts := t.facts(e, w-4, h >= 30)
 	panel := header(e, true, w)
-	panel.Status = t.detail.Stale()
+	panel.Foot, panel.Status = draw.Dim.S(e.URL).Clip(w*2/3), t.detail.Stale()
 	top := panel.Around(w, min(len(facts)+2, h/3), facts)
 	return draw.Stack(top, t.history(e, w, h-len(top)))
 }
@@ -30,20 +30,20 @@ func (t *Tab) history(e monitor.Endpoint, w, h int) draw.Block {
 }
 
 func (t *Tab) facts(e monitor.Endpoint, w int, roomy bool) draw.Block {
-	traffic := draw.Dots(append([]draw.Line{draw.Plain.S(format.Count(e.Requests, "request")), draw.Plain.S(format.Count(e.Errors, "error"))}, errorCounts(e)...)...)
-	facts := []widget.Fact{{Label: "url", Value: draw.Plain.S(e.URL)}, {Label: "traffic", Value: traffic}}
+	traffic := append([]draw.Line{draw.Plain.S(format.Count(e.Requests, "request")), draw.Plain.S(format.Count(e.Errors, "error"))}, errorCounts(e)...)
+	facts := []widget.Fact{{Label: "traffic", Parts: traffic}}
 	if why := t.why(e); why != nil {
 		facts = append([]widget.Fact{{Label: "why", Value: why}}, facts...)
 	}
 	if roomy && !e.Wallet {
-		limits := draw.Plain.F("most in flight %d", e.MaxInFlight)
+		load := draw.Plain.F("at most %d in flight so far", e.MaxInFlight)
 		if e.BatchCap > 0 {
-			limits = draw.Dots(limits, draw.Plain.F("batches of at most %d calls", e.BatchCap))
+			load = draw.Dots(load, draw.Plain.F("takes batches of up to %d calls", e.BatchCap))
 		}
 		facts = append(facts,
 			widget.Fact{Label: "holds", Value: draw.Plain.F("%s (%s) → %s (%s)",
 				format.Height(e.Earliest), format.Minute(e.EarliestTime), format.Height(e.Latest), format.Minute(e.LatestTime))},
-			widget.Fact{Label: "limits", Value: limits})
+			widget.Fact{Label: "load", Value: load})
 	}
 	return widget.Facts(w, facts...)
 }

@@ -20,7 +20,7 @@ func (t *Tab) faults(w, h int) draw.Block {
 		return panel.Around(w, h, noFaults)
 	}
 	if t.open {
-		panel.Status = widget.Key("n", "all "+format.Int(len(all))+" in full")
+		panel.Status = widget.Key("n", "shows all in full")
 	}
 	var rows draw.Block
 	for _, f := range all[:min(len(all), h)] {
