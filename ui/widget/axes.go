@@ -86,13 +86,13 @@ func rowAt(at float64, rows int) int { return rows - 1 - CellAt(at, 4*rows)/4 }
 
 // withAxes labels the side of a picture, and rules its foot. Of two levels in one row, the first shows.
 func withAxes(picture draw.Block, w int, levels []level, label func(float64) string, ticks []Tick) draw.Block {
-	out := make(draw.Block, len(picture))
+	var out draw.Block
 	for y, row := range picture {
 		text, axis := "", "│"
 		if i := slices.IndexFunc(levels, func(l level) bool { return rowAt(l.at, len(picture)) == y }); i >= 0 {
 			text, axis = label(levels[i].value), "┤"
 		}
-		out[y] = draw.Cat(draw.Dim.S(text).Right(gutter-1), draw.Rule.S(axis), row)
+		out = append(out, draw.Cat(draw.Dim.S(text).Right(gutter-1), draw.Rule.S(axis), row))
 	}
 	return append(out, draw.Cat(draw.Space(gutter), Ruler(w-gutter, ticks...)))
 }
