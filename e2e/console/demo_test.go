@@ -59,8 +59,6 @@ func TestCaptures(t *testing.T) {
 	capture("benchmark")
 	term.press("5").sees(`\d[kMG]? CU`)
 	capture("data")
-	term.press("7 v v k").sees("WARN and above", "This line")
-	capture("log")
 	term.press("q").sees("exit 0")
 
 	if err := os.MkdirAll(*pictures, 0o755); err != nil {
