@@ -13,6 +13,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/sim/simtest"
 	"github.com/basalt-indexer/basalt/internal/sim/truth"
 	"github.com/basalt-indexer/basalt/internal/store/embedded"
+	"github.com/basalt-indexer/basalt/internal/store/pgtest"
 )
 
 // wear adds what long service leaves in lava-indexer's tables, and an operator's view.
@@ -34,6 +35,9 @@ func TestTakesOverFromTheRealLavaIndexer(t *testing.T) {
 		t.Skip("set PEER to the absolute path of a lava-indexer binary")
 	}
 	t.Parallel()
+	if !harness.Value[bool](harness.Connect(t, pgtest.URL(t)), `SELECT EXISTS (SELECT FROM pg_available_extensions WHERE name = 'pg_cron')`) {
+		t.Skip("pg_cron is not installed")
+	}
 	server, err := embedded.Throwaway(t.Context(), "shared_preload_libraries = 'pg_cron'")
 	if err != nil {
 		t.Fatal(err)

@@ -73,7 +73,7 @@ func (a *App) handleBlockCommands() {
 		if missing == 0 {
 			return monitor.Result{Message: "Nothing there is waiting to be fetched."}, nil
 		}
-		return monitor.Result{Message: fmt.Sprintf("Fetching %d missing heights first.", missing), Count: missing}, nil
+		return monitor.Result{Message: "Fetching " + monitor.Grouped(missing) + " missing heights first.", Count: missing}, nil
 	})
 	a.Monitor.Handle(monitor.SetWorkers, func(_ context.Context, cmd monitor.Command) (monitor.Result, error) {
 		if cmd.Workers < 0 || cmd.Workers > p.MaxWorkers() {

@@ -149,23 +149,6 @@ func (p *planner) next(ctx context.Context, batchSize func() int64) (j job, ok b
 	return j, ok
 }
 
-// choose returns the gap to work on: dead letters due again and the operator's choice first,
-// then the highest gap, but every so often the lowest. A gap is walked upwards.
-func (p *planner) choose(history span.Set) span.Range {
-	for _, s := range p.standing {
-		if due := history.Intersect(s.Queued); len(due) > 0 {
-			return p.horizon.highestTier(due[len(due)-1])
-		}
-	}
-	if wanted := history.Intersect(p.first); len(wanted) > 0 {
-		return p.horizon.lowestTier(wanted[0])
-	}
-	if p.turn++; p.settings.BackfillInterleave > 1 && p.turn%p.settings.BackfillInterleave == 0 {
-		return p.horizon.lowestTier(history[0])
-	}
-	return p.horizon.highestTier(history[len(history)-1])
-}
-
 func (p *planner) take(j *job, heights span.Range) {
 	j.heights, j.needs = heights, make([]span.Set, len(p.todo))
 	for i, todo := range p.todo {

@@ -62,6 +62,21 @@ func TestRetriesAndTheOperatorsChoiceGoFirstAndParkedHeightsStay(t *testing.T) {
 	})
 }
 
+func TestAShortGapDoesNotWaitForTheEndOfTheBackfill(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := plannerOf(func(s *config.Indexer) { s.EndHeight, s.FetchWorkers = 1000, stragglerTurn }, store.Standing{
+			Covered: span.Set{{From: 400, To: 449}, {From: 451, To: 600}},
+		})
+		var out span.Set
+		for j, ok := nextNow(p, 10); ok; j, ok = nextNow(p, 10) {
+			out = out.Add(j.heights)
+		}
+		if want := (span.Set{{From: 1, To: 10}, span.At(450), {From: 601, To: 660}}); !slices.Equal(out, want) {
+			t.Errorf("%v are out, want %v", out, want)
+		}
+	})
+}
+
 func TestTheTipHasWorkersOfItsOwn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := plannerOf(func(s *config.Indexer) { s.FetchWorkers, s.TipConfirmations = 1, 5 }, store.Standing{Covered: span.Set{{From: 900, To: 995}}})
