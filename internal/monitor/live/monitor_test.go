@@ -165,6 +165,33 @@ func TestASnapshotNeverWaitsForTheDatabase(t *testing.T) {
 	})
 }
 
+type unaskedWallets = Wallets
+
+// slowCount takes a while to count, and gives the number of times that it was asked.
+type slowCount struct {
+	unaskedWallets
+	takes time.Duration
+	asked atomic.Int64
+}
+
+func (*slowCount) StoredActions() int64 { return 0 }
+
+func (c *slowCount) Summary(context.Context) (monitor.WalletSummary, error) {
+	time.Sleep(c.takes)
+	return monitor.WalletSummary{Total: c.asked.Add(1)}, nil
+}
+
+func TestWalletsAreCountedLessOftenTheLongerItTakes(t *testing.T) {
+	for takes, want := range map[time.Duration]int64{time.Millisecond: 30, 200 * time.Millisecond: 6, time.Second / 2: 3} {
+		running(t, func(t *testing.T, m *Monitor) {
+			m.SetWallets(&slowCount{takes: takes})
+			if got := after(t, m, 61*time.Second).Wallets.Total; got != want {
+				t.Errorf("a count that takes %v was made %d times in a minute, want %d", takes, got, want)
+			}
+		})
+	}
+}
+
 func TestSlowDataIsReadBehindTheReadersBack(t *testing.T) {
 	running(t, func(t *testing.T, m *Monitor) {
 		var reads atomic.Int64

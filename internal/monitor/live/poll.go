@@ -2,8 +2,16 @@ package live
 
 import (
 	"context"
+	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
+)
+
+// Counting the wallets reads every wallet and job, in every process. After a count the monitor
+// rests for countRest times as long as it took, so that watching does not slow the work.
+const (
+	countRest    = 50
+	maxCountRest = 20 * time.Second
 )
 
 // polled is what a snapshot takes from the database, as last read.
@@ -13,6 +21,7 @@ type polled struct {
 	overview Overview
 	dead     monitor.DeadCounts
 	wallets  monitor.WalletSummary
+	countDue time.Time
 }
 
 // poll keeps the last good value of whatever it cannot read.
@@ -47,8 +56,11 @@ func (m *Monitor) readInto(ctx context.Context, src sources, p *polled) {
 		}
 	}
 	note("the dead letters", keep(ctx, &p.dead, m.dead.Counts))
-	if src.wallets != nil {
-		note("the wallets", keep(ctx, &p.wallets, src.wallets.Summary))
+	if began := time.Now(); src.wallets != nil && !began.Before(p.countDue) {
+		err := keep(ctx, &p.wallets, src.wallets.Summary)
+		if note("the wallets", err); err == nil {
+			p.countDue = began.Add(min(countRest*time.Since(began), maxCountRest))
+		}
 	}
 	if src.database != nil {
 		note("the database's figures", keep(ctx, &p.overview, src.database.Overview))

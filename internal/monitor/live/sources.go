@@ -81,7 +81,7 @@ type DataSource func(ctx context.Context, into *monitor.Data) error
 
 // Wallets is the wallet workload.
 type Wallets interface {
-	// Summary is asked every few seconds. It leaves Actions and ActionHistory to the monitor.
+	// Summary is asked every few seconds, or less if it is slow. It leaves Actions and ActionHistory to the monitor.
 	Summary(ctx context.Context) (monitor.WalletSummary, error)
 	// StoredActions counts those stored by this process. It answers from memory.
 	StoredActions() int64
