@@ -56,6 +56,8 @@ const server = createServer((request, response) => {
   response.writeHead(503, { "Content-Type": "application/json" });
   response.end(JSON.stringify({ errors: [{ message: "GraphQL is not ready; its log says why." }] }));
 });
+// A build blocks the process for seconds. The default 5 s could then close a connection with a request waiting on it.
+server.keepAliveTimeout = 120_000;
 server.on("error", (err) => {
   console.error(`cannot listen on ${host}:${port}: ${err.message}. Set GRAPHQL_PORT to a free port.`);
   process.exit(1);

@@ -76,7 +76,8 @@ func TestSIGTERMDrainsWhatIsUnderWay(t *testing.T) {
 	s := newSite(t, 50_000)
 	var asked sync.Once
 	held, release := make(chan int64, 1), make(chan struct{})
-	s.use("", s.node(sim.NodeOptions{OnRequest: func(r sim.Request) {
+	// Little is under way, so that even a busy machine finishes it within the drain's deadline.
+	s.use("fetch_workers: 1, fetch_batch_size: 4", s.node(sim.NodeOptions{OnRequest: func(r sim.Request) {
 		if r.Calls[0].Method == "block_results" && len(r.Calls) > 1 {
 			asked.Do(func() { held <- r.Calls[0].From })
 			select {

@@ -52,7 +52,7 @@ func TestPostGraphileBehindTheProxy(t *testing.T) {
 
 	s.await("/api/status", 200, `"app.relay_payments":727`, `"state":"following"`)
 	s.Until("the sidecar to serve the new tables", func() bool {
-		return !strings.Contains(s.query(`{allWhos{totalCount} allPricedRewards{totalCount} allSupplySnapshots{totalCount}}`), `"errors"`)
+		return strings.Contains(s.query(`{allWhos{totalCount} allPricedRewards{totalCount} allSupplySnapshots{totalCount}}`), `"allWhos":{"totalCount":1}`)
 	})
 
 	type sums struct{ CU, Relays json.Number }
