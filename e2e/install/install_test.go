@@ -71,7 +71,7 @@ func TestDeb(t *testing.T) {
 	sh(t, `dpkg -i "$1"`, deb)
 	use(t, "/usr/bin/basalt")
 
-	sh(t, "cd /etc/basalt && runuser -u basalt -- basalt config check | grep -q lava-mainnet-1")
+	sh(t, "cd /etc/basalt && runuser -u basalt -- basalt config check | grep lava-mainnet-1")
 	if _, err := exec.LookPath("systemd-analyze"); err == nil {
 		if faults := sh(t, "systemd-analyze verify /lib/systemd/system/basalt.service 2>&1 | { grep basalt || true; }"); faults != "" {
 			t.Error(faults)
