@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
 )
@@ -41,13 +42,13 @@ func (s *Stage) addWallets(ctx context.Context, basalt monitor.Monitor) {
 }
 
 func (s *Stage) mendMishaps(ctx context.Context) {
-	conn, err := pgx.Connect(ctx, s.database.URL)
+	pool, err := pgxpool.New(ctx, s.database.URL) // it outlives a restart of the server
 	if err != nil {
 		return // Basalt will report the same
 	}
-	defer conn.Close(context.WithoutCancel(ctx))
+	defer pool.Close()
 	for mishaps := s.mishaps; len(mishaps) > 0 && wait(ctx, beat); {
-		rows, _ := conn.Query(ctx, `SELECT height FROM app.indexer_failures`)
+		rows, _ := pool.Query(ctx, `SELECT height FROM app.indexer_failures`)
 		dead, _ := pgx.CollectRows(rows, pgx.RowTo[int64])
 		mishaps = slices.DeleteFunc(mishaps, func(m mishap) bool {
 			if !slices.Contains(dead, m.height) {
