@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/basalt-indexer/basalt/internal/pure/redact"
 )
 
 // handler redacts a record before it is encoded, so that no escaping can
@@ -13,7 +15,7 @@ import (
 type handler struct {
 	next     slog.Handler
 	ring     *Ring
-	redactor *Redactor
+	redactor *redact.Redactor
 
 	group  string  // the open groups, each followed by a dot
 	fields []Field // from WithAttrs

@@ -8,6 +8,8 @@ import (
 	"log/slog"
 	"sync/atomic"
 	"time"
+
+	"github.com/basalt-indexer/basalt/internal/pure/redact"
 )
 
 // closeWait bounds how long Close waits for an output that has stalled.
@@ -20,7 +22,7 @@ type Options struct {
 	Level  slog.Level
 	// Output takes the lines until ToFile or ToWriter names another.
 	Output io.Writer
-	// Secrets are removed from every line. See NewRedactor.
+	// Secrets are removed from every line. See redact.New.
 	Secrets []string
 }
 
@@ -28,7 +30,8 @@ type Options struct {
 type Log struct {
 	Logger   *slog.Logger
 	Ring     *Ring
-	Redactor *Redactor
+	Redactor *redact.Redactor
+	Level    *slog.LevelVar // the lowest that is logged
 
 	out  *output
 	file atomic.Pointer[string]
@@ -36,8 +39,10 @@ type Log struct {
 
 // New starts logging to opts.Output. The caller must Close it.
 func New(opts Options) *Log {
+	level := &slog.LevelVar{}
+	level.Set(opts.Level)
 	encoder := func(w io.Writer) slog.Handler {
-		settings := &slog.HandlerOptions{Level: opts.Level}
+		settings := &slog.HandlerOptions{Level: level}
 		if opts.Format == "text" {
 			return slog.NewTextHandler(w, settings)
 		}
@@ -45,7 +50,8 @@ func New(opts Options) *Log {
 	}
 	l := &Log{
 		Ring:     NewRing(ringLines),
-		Redactor: NewRedactor(opts.Secrets),
+		Redactor: redact.New(opts.Secrets),
+		Level:    level,
 		out:      newOutput(opts.Output, encoder),
 	}
 	l.Logger = slog.New(&handler{next: encoder(l.out), ring: l.Ring, redactor: l.Redactor})

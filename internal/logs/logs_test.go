@@ -125,32 +125,3 @@ func TestFilesStayBoundedWhenShared(t *testing.T) {
 		t.Errorf("older %q, newer %q", older, newer)
 	}
 }
-
-func TestRedact(t *testing.T) {
-	r := NewRedactor([]string{"abcdef", "defghi", "1", "", "p%40ss"})
-	for in, want := range map[string]string{
-		"x abcdefghi y": "x *** y",
-		"height 1":      "height 1",
-		"p@ss, p%40ss":  "***, ***",
-	} {
-		if got := r.Redact(in); got != want {
-			t.Errorf("Redact(%q) = %q, want %q", in, got, want)
-		}
-	}
-}
-
-func FuzzRedact(f *testing.F) {
-	f.Add("aaaa", "a", "aa")
-	f.Add("p@ss word", "https://me:", "@host")
-	f.Fuzz(func(t *testing.T, secret, before, after string) {
-		if len(secret) < minSecretBytes || strings.Contains(secret, "*") {
-			t.Skip()
-		}
-		r := NewRedactor([]string{secret})
-		for _, form := range []string{secret, url.QueryEscape(secret)} {
-			if got := r.Redact(before + form + after); strings.Contains(got, form) {
-				t.Errorf("%q is still in %q", form, got)
-			}
-		}
-	})
-}

@@ -17,8 +17,8 @@ type output struct {
 	encoder func(io.Writer) slog.Handler
 
 	mu      sync.Mutex
-	current *destination // nil once closed
-	left    []*destination
+	current *destination   // nil once closed
+	earlier []*destination // which may still be writing
 }
 
 type destination struct {
@@ -56,7 +56,7 @@ func (o *output) Write(line []byte) (int, error) {
 	return len(line), nil
 }
 
-// switchTo makes w current. The closer, if any, is closed once w is left and drained.
+// switchTo makes w current. The closer, if any, is closed once w has been replaced and has written its lines.
 func (o *output) switchTo(w io.Writer, closer io.Closer) {
 	d := &destination{wake: make(chan struct{}, 1), done: make(chan struct{})}
 	o.replace(d)
@@ -71,22 +71,24 @@ func (o *output) switchTo(w io.Writer, closer io.Closer) {
 	}()
 }
 
-// replace returns every destination that has been left.
+// replace makes next current, and returns all the earlier destinations.
 func (o *output) replace(next *destination) []*destination {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.current != nil {
 		close(o.current.wake)
-		o.left = append(o.left, o.current)
+		o.earlier = append(o.earlier, o.current)
 	}
 	o.current = next
-	return o.left
+	return o.earlier
 }
 
 func (o *output) flush(d *destination, w io.Writer) {
 	o.mu.Lock()
-	lines, dropped := d.queued, d.dropped
-	d.queued, d.dropped = nil, 0
+	lines := d.queued
+	dropped := d.dropped
+	d.queued = nil
+	d.dropped = 0
 	o.mu.Unlock()
 	if len(lines) > 0 {
 		_, _ = w.Write(lines) // a lost terminal or a full disk must not stop the work

@@ -21,7 +21,13 @@ func (s *Scanner) Leading(prefix string, accept func([]byte) bool) bool {
 
 // Attribute consumes {"key":"…","value":"…"}, with or without a last field "index".
 func (s *Scanner) Attribute() (key, value []byte, ok bool) {
-	const head, middle, indexed, unindexed, bare = `{"key":"`, `","value":"`, `","index":true}`, `","index":false}`, `"}`
+	const (
+		head      = `{"key":"`
+		middle    = `","value":"`
+		indexed   = `","index":true}`
+		unindexed = `","index":false}`
+		bare      = `"}`
+	)
 	rest := s.buf[s.pos:]
 	if len(rest) < len(head) || string(rest[:len(head)]) != head {
 		return nil, nil, false

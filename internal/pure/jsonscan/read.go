@@ -25,10 +25,9 @@ func (s *Scanner) Fields() iter.Seq[[]byte] {
 // consume each item, and leave the loop only to abandon the stream.
 func (s *Scanner) Items() iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for i, more := 0, s.open('[', ']'); more; i, more = i+1, s.next(']') {
-			if !yield(i) {
-				return
-			}
+		more := s.open('[', ']')
+		for i := 0; more && yield(i); i++ {
+			more = s.next(']')
 		}
 	}
 }
@@ -115,7 +114,8 @@ func (s *Scanner) quoted() []byte {
 		case '\\':
 			end++
 		}
-		plain, end = false, min(end+1, len(s.buf)-s.pos)
+		plain = false
+		end = min(end+1, len(s.buf)-s.pos)
 	}
 	s.pos = len(s.buf)
 	s.unexpected("the end of a string")
@@ -171,11 +171,13 @@ func (s *Scanner) Int() int64 {
 // Decode reads the next value into target with encoding/json. It is for small, rare values.
 func Decode[T any](s *Scanner, target *T) {
 	const limit = windowSize / 2
-	if s.Peek(); !s.fill(limit) && s.err != nil {
+	s.Peek() // passes white space
+	if !s.fill(limit) && s.err != nil {
 		return
 	}
 	value := Scanner{buf: append(make([]byte, 0, limit+blockSize), s.buf[s.pos:min(len(s.buf), s.pos+limit)]...), eof: true}
-	if value.Skip(); value.err != nil {
+	value.Skip()
+	if value.err != nil {
 		s.Fail(fmt.Errorf("in a value of at most %d KiB: %w", limit>>10, value.err))
 		return
 	}

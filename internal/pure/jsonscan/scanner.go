@@ -40,6 +40,9 @@ type Scanner struct {
 	eof     bool
 	err     error
 	key     []byte
+	// While Raw runs, raw has the bytes that have left the window, and the rest begin at rawFrom.
+	raw     []byte
+	rawFrom int
 }
 
 var scanners = sync.Pool{New: func() any { return &Scanner{buf: make([]byte, 0, windowSize+blockSize)} }}
@@ -54,7 +57,8 @@ func New(source io.Reader) *Scanner {
 // Release recycles the scanner's window.
 func (s *Scanner) Release() {
 	if cap(s.buf) == windowSize+blockSize {
-		s.source, s.Grow = nil, nil
+		s.source = nil
+		s.Grow = nil
 		scanners.Put(s)
 	}
 }
@@ -65,7 +69,9 @@ func (s *Scanner) Err() error { return s.err }
 // Fail stops the scan with err, unless it has already failed.
 func (s *Scanner) Fail(err error) {
 	if s.err == nil {
-		s.err, s.eof, s.pos = err, true, len(s.buf)
+		s.err = err
+		s.eof = true
+		s.pos = len(s.buf)
 	}
 }
 
@@ -83,7 +89,11 @@ func (s *Scanner) fill(n int) bool {
 		if s.eof {
 			return false
 		}
-		unread, room := s.buf[s.pos:], cap(s.buf)-blockSize
+		if s.raw != nil && !s.saveRaw() {
+			return false
+		}
+		unread := s.buf[s.pos:]
+		room := cap(s.buf) - blockSize
 		if len(unread) == room {
 			if !s.grow() {
 				return false
@@ -92,7 +102,9 @@ func (s *Scanner) fill(n int) bool {
 		} else if s.pos > 0 {
 			s.buf = s.buf[:copy(s.buf, unread)]
 		}
-		s.dropped, s.pos = s.dropped+int64(s.pos), 0
+		s.dropped += int64(s.pos)
+		s.pos = 0
+		s.rawFrom = 0
 		read, err := s.source.Read(s.buf[len(s.buf):room])
 		s.buf = s.buf[:len(s.buf)+read]
 		if errors.Is(err, io.EOF) {
@@ -142,7 +154,8 @@ func (s *Scanner) peekPastSpace() byte {
 
 // End fails unless only white space is left.
 func (s *Scanner) End() {
-	if s.Peek(); s.pos < len(s.buf) {
+	s.Peek() // passes white space
+	if s.pos < len(s.buf) {
 		s.unexpected("the end")
 	}
 }

@@ -130,3 +130,21 @@ func TestLimits(t *testing.T) {
 		t.Errorf("endless nesting: %v; endless string: %v", deep.Err(), long.Err())
 	}
 }
+
+func TestRawCopiesValuesLongerThanTheWindow(t *testing.T) {
+	values := []string{`{"a": ["]\"", 1]}`, `"` + strings.Repeat("x", 3*windowSize) + `"`, "12", `[` + strings.Repeat(`{"b":null},`, windowSize/4) + `0]`}
+	text := "[ " + strings.Join(values, " , ") + "]"
+	for _, source := range []io.Reader{strings.NewReader(text), iotest.HalfReader(strings.NewReader(text))} {
+		s := New(source)
+		var got []string
+		for range s.Items() {
+			got = append(got, string(s.Raw()))
+		}
+		if s.Err() != nil || !reflect.DeepEqual(got, values) {
+			t.Errorf("got %.80q, %v", got, s.Err())
+		}
+	}
+	if s := New(strings.NewReader(`{"a":[`)); s.Raw() != nil || s.Err() == nil {
+		t.Error("a value that is cut off passes")
+	}
+}

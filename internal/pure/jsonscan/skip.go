@@ -22,6 +22,28 @@ func (s *Scanner) Skip() {
 	}
 }
 
+// Raw returns a copy of the next value's text, of at most MaxString bytes. It is checked only as
+// a skipped value is.
+func (s *Scanner) Raw() []byte {
+	s.Peek() // passes white space
+	s.raw, s.rawFrom = []byte{}, s.pos
+	defer func() { s.raw = nil }()
+	s.Skip()
+	if s.err != nil || !s.saveRaw() {
+		return nil
+	}
+	return s.raw
+}
+
+func (s *Scanner) saveRaw() bool {
+	s.raw = append(s.raw, s.buf[s.rawFrom:s.pos]...)
+	s.rawFrom = s.pos
+	if len(s.raw) > MaxString {
+		s.Fail(fmt.Errorf("%w: a value is longer than %d MiB", ErrLimit, MaxString>>20))
+	}
+	return s.err == nil
+}
+
 // scalar consumes a number, true, false or null.
 func (s *Scanner) scalar() []byte {
 	n := 0
@@ -64,7 +86,8 @@ func (s *Scanner) skipString() {
 		quotes, backslashes, _, _ := classify(block)
 		var escaped uint64
 		escaped, carry = findEscaped(backslashes, carry)
-		if quotes &^= escaped; quotes != 0 {
+		quotes &^= escaped
+		if quotes != 0 {
 			s.pos += bits.TrailingZeros64(quotes) + 1
 			return
 		}
@@ -85,7 +108,8 @@ func (s *Scanner) SkipRest() {
 		}
 		quoted := prefixXOR(quotes) ^ inString
 		inString = -(quoted >> 63)
-		openers, closers = openers&^quoted, closers&^quoted
+		openers &^= quoted
+		closers &^= quoted
 		closed := 0
 		for ; closers != 0; closers &= closers - 1 {
 			closed++
@@ -94,7 +118,8 @@ func (s *Scanner) SkipRest() {
 				return
 			}
 		}
-		if depth += bits.OnesCount64(openers) - closed; depth > MaxDepth {
+		depth += bits.OnesCount64(openers) - closed
+		if depth > MaxDepth {
 			s.Fail(fmt.Errorf("%w: JSON is nested more than %d deep", ErrLimit, MaxDepth))
 			return
 		}

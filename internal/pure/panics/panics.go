@@ -1,6 +1,6 @@
-// Package guard turns panics into errors. One in a goroutine of its own would
+// Package panics turns panics into errors. One in a goroutine of its own would
 // end the process, and leave the terminal raw.
-package guard
+package panics
 
 import (
 	"fmt"

@@ -1,4 +1,5 @@
-package logs
+// Package redact finds the secrets in URLs and headers, and removes known secrets from text.
+package redact
 
 import (
 	"encoding/json"
@@ -6,22 +7,35 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 const (
 	// Mask stands where a secret was.
 	Mask = "***"
-	// minSecretBytes keeps a header value such as "1" from masking every digit.
-	minSecretBytes = 4
+	// ShortestSecret, in bytes, keeps a header value such as "1" from masking every digit.
+	ShortestSecret = 4
 )
 
 // Redactor removes known secrets from text. It is safe for concurrent use.
-type Redactor struct{ forms []string }
+type Redactor struct {
+	mu    sync.RWMutex
+	forms []string
+}
 
-// NewRedactor prepares to remove each secret as it is written, URL-escaped,
-// URL-unescaped, and quoted as Go and JSON do. It ignores secrets under 4 bytes.
-func NewRedactor(secrets []string) *Redactor {
-	var forms []string
+// New prepares to remove each secret as it is written, URL-escaped,
+// URL-unescaped, and quoted as Go and JSON do. It ignores secrets shorter than ShortestSecret.
+func New(secrets []string) *Redactor {
+	r := &Redactor{}
+	r.Add(secrets)
+	return r
+}
+
+// Add has further secrets removed from now on.
+func (r *Redactor) Add(secrets []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	forms := r.forms
 	for _, secret := range secrets {
 		forms = append(forms, spellings(secret)...)
 		if plain, err := url.PathUnescape(secret); err == nil {
@@ -29,11 +43,11 @@ func NewRedactor(secrets []string) *Redactor {
 		}
 	}
 	slices.Sort(forms)
-	return &Redactor{forms: slices.Compact(forms)}
+	r.forms = slices.Compact(forms)
 }
 
 func spellings(s string) []string {
-	if len(s) < minSecretBytes {
+	if len(s) < ShortestSecret {
 		return nil
 	}
 	asJSON, _ := json.Marshal(s) // a string always encodes
@@ -52,6 +66,8 @@ func spellings(s string) []string {
 // Redact masks every secret in s. Secrets that overlap are masked as one, so
 // that no tail of either is left.
 func (r *Redactor) Redact(s string) string {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
 	var hidden []bool
 	for _, form := range r.forms {
 		for from := 0; ; from++ {

@@ -16,11 +16,14 @@ type Set []Range
 func NewSet(ranges ...Range) Set {
 	sorted := slices.Clone(ranges)
 	slices.SortFunc(sorted, func(a, b Range) int { return cmp.Compare(a.From, b.From) })
-	var out Set
+	out := Set(sorted[:0])
 	for _, r := range sorted {
 		out = out.push(r)
 	}
-	return out
+	if len(out) == 0 {
+		return nil
+	}
+	return slices.Clip(out)
 }
 
 // push appends r, which starts no earlier than the last range, to a set under construction.
@@ -32,8 +35,14 @@ func (s Set) push(r Range) Set {
 		s[n-1].To = max(s[n-1].To, r.To)
 		return s
 	}
+	if len(s) == cap(s) {
+		s = slices.Grow(s, len(s)+1) // append's smaller steps leave five times a large set as garbage
+	}
 	return append(s, r)
 }
+
+// isTidy reports whether s can be a result as it is. An empty result is nil, and a literal of one range may be empty.
+func (s Set) isTidy() bool { return len(s) > 0 && !s[0].Empty() }
 
 // Len returns the number of heights in s.
 func (s Set) Len() int64 {
@@ -74,33 +83,64 @@ func (s Set) Overlaps(r Range) bool {
 
 // Within returns the part of s inside r, in time proportional to that part.
 func (s Set) Within(r Range) Set {
-	var out Set
-	for i := s.search(r.From); i < len(s) && s[i].From <= r.To; i++ {
-		out = out.push(s[i].Intersect(r))
+	if s.isTidy() && r.Covers(s.Hull()) {
+		return slices.Clip(s)
 	}
-	return out
+	return Set(nil).pushWithin(s, r)
+}
+
+// pushWithin pushes the part of other that is inside r.
+func (s Set) pushWithin(other Set, r Range) Set {
+	for _, part := range other.overlapping(r) {
+		s = s.push(part.Intersect(r))
+	}
+	return s
+}
+
+// overlapping returns the ranges of s that overlap r.
+func (s Set) overlapping(r Range) Set {
+	rest := s[s.search(r.From):]
+	return rest[:sort.Search(len(rest), func(i int) bool { return rest[i].From > r.To })]
+}
+
+// Count returns the number of heights of s inside r.
+func (s Set) Count(r Range) (n int64) {
+	for _, part := range s.overlapping(r) {
+		n += part.Intersect(r).Len()
+	}
+	return n
 }
 
 // Add returns s with the heights of r.
-func (s Set) Add(r Range) Set { return s.Union(Set{r}) }
+func (s Set) Add(r Range) Set { return s.Union(NewSet(r)) }
 
 // Remove returns s without the heights of r.
 func (s Set) Remove(r Range) Set { return s.Subtract(NewSet(r)) }
 
 // Union returns the heights in either set.
 func (s Set) Union(other Set) Set {
+	if len(s) == 0 {
+		s, other = other, s
+	}
+	if len(other) == 0 && s.isTidy() {
+		return slices.Clip(s)
+	}
 	out := slices.Grow(Set(nil), len(s)+len(other))
 	for len(s) > 0 || len(other) > 0 {
 		if len(s) == 0 || len(other) > 0 && other[0].From < s[0].From {
 			s, other = other, s
 		}
-		out, s = out.push(s[0]), s[1:]
+		out = out.push(s[0])
+		s = s[1:]
 	}
 	return out
 }
 
 // Subtract returns the heights of s that are not in other.
 func (s Set) Subtract(other Set) Set {
+	if len(other) == 0 && s.isTidy() {
+		return slices.Clip(s)
+	}
 	var out Set
 	for _, r := range s {
 		other = other[other.search(r.From):]
@@ -123,16 +163,18 @@ func (s Set) Intersect(other Set) Set {
 	}
 	var out Set
 	for _, r := range s {
-		out = append(out, other.Within(r)...)
+		out = out.pushWithin(other, r)
 	}
 	return out
 }
 
 // Bounds returns the first and the last height of each range, as two arrays for SQL's unnest.
 func (s Set) Bounds() (froms, tos []int64) {
-	froms, tos = make([]int64, len(s)), make([]int64, len(s))
+	froms = make([]int64, len(s))
+	tos = make([]int64, len(s))
 	for i, r := range s {
-		froms[i], tos[i] = r.From, r.To
+		froms[i] = r.From
+		tos[i] = r.To
 	}
 	return froms, tos
 }

@@ -1,42 +1,44 @@
-package aggregate
+// Package sqlscript finds the statements of a PostgreSQL script. It serves to recognise a few of
+// them: the server should always get the script whole.
+package sqlscript
 
 import (
 	"regexp"
 	"strings"
 )
 
-// statement is a piece of a script that ends at a semicolon outside quotes and comments.
-type statement struct {
-	from, to int // Byte offsets, the semicolon included.
-	// head is its first words with one space between them: no comments, and no case or quotes on names.
-	head string
+// Statement is a piece of a script that ends at a semicolon outside quotes and comments.
+type Statement struct {
+	From, To int // Byte offsets, the semicolon included.
+	// Head is its first words with one space between them: no comments, and no case or quotes on names.
+	Head string
 }
 
 const maxHeadBytes = 400
 
 var dollarTag = regexp.MustCompile(`^\$(?:[\pL_][\pL\d_]*)?\$`)
 
-// statements finds the statements of a script. It serves to recognise a few of
-// them; the server always gets the script whole.
-func statements(sql string) []statement {
-	var all []statement
-	var current statement
+// Split returns the statements of a script, without the empty ones.
+func Split(sql string) []Statement {
+	var all []Statement
+	var current Statement
 	for at := 0; at < len(sql); {
 		size, word := token(sql[at:])
 		if word != "" && word != ";" {
-			if current.head == "" {
-				current.from = at
+			if current.Head == "" {
+				current.From = at
 			}
-			if len(current.head) < maxHeadBytes {
-				current.head += word + " "
+			if len(current.Head) < maxHeadBytes {
+				current.Head += word + " "
 			}
 		}
 		at += size
 		if word == ";" || at == len(sql) {
-			if current.to = at; current.head != "" {
+			current.To = at
+			if current.Head != "" {
 				all = append(all, current)
 			}
-			current = statement{}
+			current = Statement{}
 		}
 	}
 	return all
@@ -98,14 +100,18 @@ func quoteEnd(s string, open int, backslashes bool) int {
 
 // commentEnd returns the offset after a block comment. They nest.
 func commentEnd(s string) int {
-	for depth, i := 0, 0; i+1 < len(s); i++ {
+	depth := 0
+	for i := 0; i+1 < len(s); i++ {
 		switch s[i : i+2] {
 		case "/*":
-			depth, i = depth+1, i+1
+			depth++
+			i++
 		case "*/":
-			if depth, i = depth-1, i+1; depth == 0 {
-				return i + 1
-			}
+			depth--
+			i++
+		}
+		if depth == 0 {
+			return i + 1
 		}
 	}
 	return len(s)

@@ -2,6 +2,7 @@
 package text
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode"
@@ -21,6 +22,19 @@ func Clean(s string) string {
 		}
 		return r
 	}, s)
+}
+
+// EscapeJSON returns the same JSON, with escapes for the control and direction marks that JSON allows bare.
+func EscapeJSON(encoded string) string {
+	var out strings.Builder
+	for _, r := range encoded {
+		if r >= '\x7f' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
 }
 
 // Clip cuts s to at most limit characters, ending with "…" if any were dropped.
