@@ -10,16 +10,17 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/jobs"
+	"github.com/basalt-indexer/basalt/internal/lava/oldview"
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/store"
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
 )
 
 // open uses a pool of one, which is the hardest case and shows any state left on the connection.
-func open(t *testing.T, url string, setup ...string) *store.DB {
+func open(t *testing.T, url string, setup ...string) *pg.DB {
 	t.Helper()
-	db, err := store.Open(t.Context(), store.Options{URL: url, PoolSize: 1})
+	db, err := pg.Open(t.Context(), pg.Options{URL: url, PoolSize: 1})
 	must(t, err)
 	t.Cleanup(db.Close)
 	for _, sql := range setup {
@@ -30,11 +31,12 @@ func open(t *testing.T, url string, setup ...string) *store.DB {
 }
 
 // start does what a starting process does.
-func start(t *testing.T, db *store.DB, folder Folder) *Runner {
+func start(t *testing.T, db *pg.DB, folder Folder) *Runner {
 	t.Helper()
-	queue, err := jobs.New(db.Pool, jobs.Options{})
+	queue, err := jobs.New(db, jobs.Options{})
 	must(t, err)
-	r, err := New(t.Context(), db, queue, slog.New(slog.DiscardHandler), folder)
+	log := slog.New(slog.DiscardHandler)
+	r, err := New(t.Context(), db, queue, log, folder, oldview.Rollup{Schema: db.Schema, Log: log})
 	must(t, err)
 	must(t, r.Schedule(t.Context()))
 	r.Apply(t.Context())
@@ -48,13 +50,13 @@ func start(t *testing.T, db *store.DB, folder Folder) *Runner {
 	return r
 }
 
-func value(t *testing.T, db *store.DB, sql string) (v string) {
+func value(t *testing.T, db *pg.DB, sql string) (v string) {
 	t.Helper()
 	must(t, db.Pool.QueryRow(t.Context(), "SELECT coalesce(("+sql+")::text, '')").Scan(&v))
 	return v
 }
 
-func expect(t *testing.T, db *store.DB, sql, want string) {
+func expect(t *testing.T, db *pg.DB, sql, want string) {
 	t.Helper()
 	if got := value(t, db, sql); got != want {
 		t.Errorf("%s = %q, want %q", sql, got, want)
@@ -197,6 +199,9 @@ func TestWithRealPgCron(t *testing.T) {
 	if a := awaitRun(t, r, "fail"); !strings.Contains(a.Error, "division by zero") {
 		t.Errorf("fail: %+v", a)
 	}
+	// pg_cron can report a run before its commit, which this lock waits for.
+	_, err = db.Pool.Exec(t.Context(), "BEGIN; LOCK runs; COMMIT")
+	must(t, err)
 	expect(t, db, "SELECT count(*) FROM runs", "1")
 
 	// This is how pg_cron marks the runs that it finds unfinished at its start.
@@ -219,4 +224,14 @@ func TestWithRealPgCron(t *testing.T) {
 	if a := awaitRun(t, r, "refused"); a.Runner != byQueue {
 		t.Errorf("a schedule that pg_cron refuses: %+v", a)
 	}
+
+	const theirs = `SET search_path = "testnet", public; SELECT 1`
+	_, err = db.Pool.Exec(t.Context(), "SELECT cron.schedule('shared', '0 0 1 1 *', $1)", theirs)
+	must(t, err)
+	r = start(t, db, folderOf(t, jobsFile("@yearly", map[string]string{"shared": "SELECT 2"})))
+	if a := statusOf(t, r, "shared"); a.Runner != byQueue {
+		t.Errorf("a name that another instance's job has: %+v", a)
+	}
+	start(t, db, folderOf(t, inherited))
+	expect(t, db, "SELECT command FROM cron.job WHERE jobname = 'shared'", theirs)
 }

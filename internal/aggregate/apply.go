@@ -11,7 +11,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/sqlscript"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 const turnPoll = 50 * time.Millisecond
@@ -20,32 +22,32 @@ const turnPoll = 50 * time.Millisecond
 // is rolled back and reported, and the next still runs.
 func (r *Runner) Apply(ctx context.Context) {
 	defer close(r.applied)
-	rollup, err := r.adoptRollup(ctx)
+	hasRollup, err := r.adoptRollup(ctx)
 	if err != nil && ctx.Err() == nil {
-		r.log.Warn("cannot retire pg_cron's refresh of mv_relay_daily; call cron.unschedule as its owner", "error", reason(err))
+		r.log.Warn("cannot retire pg_cron's refresh of a view; call cron.unschedule as its owner", "view", r.rollup.View(), "error", reason(err))
 	}
 	for _, script := range r.folder.Scripts {
 		if ctx.Err() != nil {
 			return
 		}
-		// The shipped scripts read the rollup, which a database without payments lacks.
-		if !script.shipped || rollup {
+		// The shipped scripts read the rollup, which not every database has.
+		if !script.shipped || hasRollup {
 			r.apply(ctx, script)
 		}
 	}
 }
 
-// adoptRollup reports whether mv_relay_daily is the live view. Only then is the
-// old refresh retired: until a takeover is complete, lava-indexer still needs it.
+// adoptRollup reports whether the rollup's view is in place. Only then are the jobs that
+// refreshed its predecessor retired, since readers depend on them until it is.
 func (r *Runner) adoptRollup(ctx context.Context) (live bool, err error) {
-	err = pgx.BeginFunc(ctx, r.db.Pool, func(tx pgx.Tx) error {
+	err = r.db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		err := tx.QueryRow(ctx, `SELECT EXISTS (
-			SELECT FROM pg_views WHERE schemaname = $1 AND viewname = 'mv_relay_daily')`, r.db.Schema).Scan(&live)
+			SELECT FROM pg_views WHERE schemaname = $1 AND viewname = $2)`, r.db.Schema, r.rollup.View()).Scan(&live)
 		if err != nil || !live {
 			return err
 		}
 		r.mu.Lock()
-		r.local = append(r.local, monitor.Aggregate{Name: "mv_relay_daily", Schedule: "on commit", Runner: "pipeline"})
+		r.local = append(r.local, monitor.Aggregate{Name: r.rollup.View(), Schedule: "on commit", Runner: "pipeline"})
 		r.mu.Unlock()
 		if err := r.db.Lock(ctx, tx, jobsLock); err != nil {
 			return err
@@ -54,18 +56,14 @@ func (r *Runner) adoptRollup(ctx context.Context) (live bool, err error) {
 		if cron == nil {
 			return err
 		}
-		return cron.retireOldRefresh(ctx)
+		return r.rollup.RetireCronJobs(ctx, tx)
 	})
 	return live, err
 }
 
 func (r *Runner) apply(ctx context.Context, script Script) {
-	sql, removed := withoutOldView(script.SQL, r.db.Schema, legacySchema)
-	if removed > 0 {
-		r.log.Info("skipped statements for lava-indexer's materialised view: mv_relay_daily is always current now",
-			"file", script.Name, "statements", removed)
-	}
-	if len(statements(sql)) == 0 {
+	sql := r.rollup.Rewrite(script.Name, script.SQL)
+	if len(sqlscript.Split(sql)) == 0 {
 		return
 	}
 	status := monitor.Aggregate{Name: text.Clean(script.Name), Schedule: "at start", Runner: "basalt", Note: "running", LastRunAt: time.Now()}
@@ -79,7 +77,9 @@ func (r *Runner) apply(ctx context.Context, script Script) {
 		}
 		return execute(ctx, conn, sql)
 	})
-	status.Note, status.Took, status.Error = "", time.Since(status.LastRunAt), reason(err)
+	status.Note = ""
+	status.Took = time.Since(status.LastRunAt)
+	status.Error = reason(err)
 	if err != nil && ctx.Err() != nil {
 		r.log.Warn("an aggregates file was cut short, and will run again at the next start", "file", script.Name)
 	} else if err != nil {
@@ -107,7 +107,8 @@ func (r *Runner) session(ctx context.Context, use func(*pgx.Conn) error) error {
 func (r *Runner) awaitTurn(ctx context.Context, conn *pgx.Conn) error {
 	for {
 		var mine bool
-		if err := conn.QueryRow(ctx, "SELECT pg_try_advisory_lock($1, 0)", r.db.LockKey("aggregate scripts")).Scan(&mine); mine || err != nil {
+		err := conn.QueryRow(ctx, "SELECT pg_try_advisory_lock($1, 0)", r.db.LockKey("aggregate scripts")).Scan(&mine)
+		if mine || err != nil {
 			return err
 		}
 		time.Sleep(turnPoll)
@@ -116,9 +117,9 @@ func (r *Runner) awaitTurn(ctx context.Context, conn *pgx.Conn) error {
 
 // execute sends sql as one message, which makes it one transaction, and drops any rows that it returns.
 func execute(ctx context.Context, conn *pgx.Conn, sql string) error {
-	for _, s := range statements(sql) {
+	for _, s := range sqlscript.Split(sql) {
 		// The server would wait for the rows for ever.
-		if strings.HasPrefix(s.head, "copy ") && strings.Contains(s.head, " from stdin ") {
+		if strings.HasPrefix(s.Head, "copy ") && strings.Contains(s.Head, " from stdin ") {
 			return errors.New("COPY FROM STDIN works only in psql; use INSERT, or load the file with basalt sql")
 		}
 	}

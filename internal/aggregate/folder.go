@@ -18,6 +18,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/aggregates"
 	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/pure/sqlscript"
 )
 
 const (
@@ -30,7 +31,7 @@ const (
 type Folder struct {
 	Scripts []Script // In name order.
 	Jobs    []Job    // In name order.
-	// Problems name what could not be read and is left out. Warnings cost nothing.
+	// Problems name what could not be read and is left out. Warnings leave nothing out.
 	Problems, Warnings []string
 
 	// listsJobs is true if Jobs is the whole list, so that a job missing from it was removed.
@@ -76,7 +77,7 @@ func Read(dir string) Folder {
 func (f *Folder) readScripts(files fs.FS, dir string) []Script {
 	entries, err := fs.ReadDir(files, ".")
 	switch absent := errors.Is(err, fs.ErrNotExist); {
-	case absent && filepath.Clean(dir) != filepath.Clean(config.Default().AggregatesDir):
+	case absent && !config.IsUsualAggregatesDir(dir):
 		f.Warnings = append(f.Warnings, fmt.Sprintf("aggregates_dir %s does not exist, so only the built-in views are made", dir))
 	case err != nil && !absent:
 		f.Problems = append(f.Problems, fmt.Sprintf("aggregates_dir %s: %v", dir, errors.Unwrap(err)))
@@ -87,7 +88,7 @@ func (f *Folder) readScripts(files fs.FS, dir string) []Script {
 		if name == "aggregates.yaml" {
 			f.Warnings = append(f.Warnings, fmt.Sprintf("%s is not read; name it %s", filepath.Join(dir, name), scheduleFile))
 		}
-		// Names with a leading dot are the droppings of editors and of macOS.
+		// Names with a leading dot are left behind by editors and by macOS.
 		if entry.IsDir() || strings.HasPrefix(name, ".") || !strings.EqualFold(filepath.Ext(name), ".sql") {
 			continue
 		}
@@ -137,9 +138,11 @@ func (f *Folder) readJobs(path string) {
 	f.listsJobs = len(warnings) == 0
 	for _, name := range slices.Sorted(maps.Keys(file.Refresh)) {
 		job := file.Refresh[name]
-		job.Name, job.Schedule = name, strings.TrimSpace(job.Schedule)
+		job.Name = name
+		job.Schedule = strings.TrimSpace(job.Schedule)
 		if err := job.check(); err != nil {
-			f.Problems, f.listsJobs = append(f.Problems, fmt.Sprintf("%s: refresh.%s: %v", path, name, err)), false
+			f.Problems = append(f.Problems, fmt.Sprintf("%s: refresh.%s: %v", path, name, err))
+			f.listsJobs = false
 		} else {
 			f.Jobs = append(f.Jobs, job)
 		}
@@ -153,7 +156,7 @@ func (j Job) check() error {
 		return fmt.Errorf("want a name of 1 to %d bytes", maxName)
 	case strings.ContainsRune(j.Name+j.SQL, 0):
 		return errors.New("holds a NUL character; remove it")
-	case len(statements(j.SQL)) == 0:
+	case len(sqlscript.Split(j.SQL)) == 0:
 		return errors.New("has no sql to run")
 	}
 	_, err := parseSchedule(j.Schedule)

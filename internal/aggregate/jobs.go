@@ -10,6 +10,8 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/basalt-indexer/basalt/internal/jobs"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/sqlscript"
 )
 
 const (
@@ -21,7 +23,7 @@ const (
 // jobs that are gone from the file.
 func (r *Runner) Schedule(ctx context.Context) error {
 	var queued []Job
-	err := pgx.BeginFunc(ctx, r.db.Pool, func(tx pgx.Tx) error {
+	err := r.db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		if err := r.db.Lock(ctx, tx, jobsLock); err != nil {
 			return err
 		}
@@ -36,7 +38,8 @@ func (r *Runner) Schedule(ctx context.Context) error {
 		for _, job := range wanted {
 			runner := byCron
 			if !cron.schedule(ctx, job) {
-				runner, queued = byQueue, append(queued, job)
+				runner = byQueue
+				queued = append(queued, job)
 			}
 			_, err := tx.Exec(ctx, `
 				INSERT INTO aggregate_jobs (name, sql, schedule, runner) VALUES ($1, $2, $3, $4)
@@ -56,16 +59,16 @@ func (r *Runner) Schedule(ctx context.Context) error {
 func (r *Runner) wantedJobs() []Job {
 	var wanted []Job
 	for _, job := range r.folder.Jobs {
-		if job.SQL, _ = withoutOldView(job.SQL, r.db.Schema, legacySchema); len(statements(job.SQL)) > 0 {
+		job.SQL = r.rollup.Rewrite(job.Name, job.SQL)
+		if len(sqlscript.Split(job.SQL)) > 0 {
 			wanted = append(wanted, job)
-		} else {
-			r.log.Info("skipped lava-indexer's refresh job: mv_relay_daily is always current now", "job", job.Name)
 		}
 	}
 	return wanted
 }
 
-// forgetRemoved acts only on a sound file, so that a host without one leaves the other hosts' jobs alone.
+// forgetRemoved removes the jobs that the file no longer lists. It acts only on a sound file, so
+// that a host without one leaves the other hosts' jobs alone.
 func (r *Runner) forgetRemoved(ctx context.Context, tx pgx.Tx, cron *pgCron, wanted []Job) error {
 	if !r.folder.listsJobs {
 		return nil
@@ -98,7 +101,7 @@ func (r *Runner) enqueueOnSchedule(ctx context.Context, queued []Job) error {
 	if err := r.queue.Migrate(ctx); err != nil {
 		return err
 	}
-	jobs.Handle(r.queue, jobs.Handler[runArgs]{Work: r.work, Timeout: -1})
+	jobs.Handle(r.queue, jobs.Handler[runArgs]{Work: r.work, Timeout: jobs.NoTimeout})
 	// A running job holds a connection, and most of the pool is for indexing.
 	r.queue.Work(queueName, max(r.db.PoolSize()/4, 1))
 	for _, job := range queued {
@@ -111,7 +114,7 @@ func (r *Runner) enqueueOnSchedule(ctx context.Context, queued []Job) error {
 	return nil
 }
 
-// work records a failure of the SQL and does not return it: the next firing is its retry.
+// work runs a job's SQL. A failure of it is recorded and not returned: the next firing is its retry.
 func (r *Runner) work(ctx context.Context, job *river.Job[runArgs]) error {
 	select {
 	case <-r.applied:
@@ -133,7 +136,7 @@ func (r *Runner) work(ctx context.Context, job *river.Job[runArgs]) error {
 	if fault != nil {
 		r.log.Warn("a scheduled aggregate failed", "job", job.Args.Name, "error", reason(fault))
 	}
-	return pgx.BeginFunc(ctx, r.db.Pool, func(tx pgx.Tx) error {
+	return r.db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `UPDATE aggregate_jobs SET finished_at = now(), error = nullif($2, '') WHERE name = $1`, job.Args.Name, reason(fault))
 		if err != nil {
 			return err

@@ -6,10 +6,13 @@ import (
 	"regexp"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/sqlscript"
 )
 
-// pgCron is the extension as one transaction sees it. What it refuses of schedule
-// and unschedule is logged and undone, and those two do nothing on a nil *pgCron.
+// pgCron is the extension as one transaction sees it. A call that the extension refuses is logged
+// and undone, and the transaction goes on. A nil *pgCron stands for its absence, and does nothing.
 type pgCron struct {
 	tx     pgx.Tx
 	log    *slog.Logger
@@ -36,7 +39,7 @@ func (r *Runner) openCron(ctx context.Context, tx pgx.Tx, create bool) (*pgCron,
 }
 
 func (c *pgCron) try(ctx context.Context, sql string, args ...any) error {
-	return pgx.BeginFunc(ctx, c.tx, func(savepoint pgx.Tx) error {
+	return pg.Savepoint(ctx, c.tx, func(savepoint pgx.Tx) error {
 		_, err := savepoint.Exec(ctx, sql, args...)
 		return err
 	})
@@ -50,8 +53,12 @@ func (c *pgCron) schedule(ctx context.Context, job Job) bool {
 	if c == nil {
 		return false
 	}
+	if c.takenByAnotherSchema(ctx, job.Name) {
+		c.log.Info("pg_cron has a job of this name for another schema, so Basalt runs it", "job", job.Name)
+		return false
+	}
 	command := job.SQL
-	if !standsAlone.MatchString(statements(command)[0].head) {
+	if !standsAlone.MatchString(sqlscript.Split(command)[0].Head) {
 		command = "SET search_path = " + pgx.Identifier{c.schema}.Sanitize() + ", public; " + command
 	}
 	err := c.try(ctx, "SELECT cron.schedule($1, $2, $3)", job.Name, job.Schedule, command)
@@ -62,8 +69,21 @@ func (c *pgCron) schedule(ctx context.Context, job Job) bool {
 	return err == nil
 }
 
-// ownJob is the condition for this role's job of the name in $1.
-const ownJob = "jobname = $1 AND username = current_user AND database = current_database()"
+const (
+	// namedJob is the condition for this role's job of the name in $1.
+	namedJob = "jobname = $1 AND username = current_user AND database = current_database()"
+	// otherSchema is the condition for a job that another instance has scheduled.
+	otherSchema = `(starts_with(command, 'SET search_path = "')
+		AND NOT starts_with(command, 'SET search_path = "' || replace(current_schema(), '"', '""') || '",'))`
+	ownJob = namedJob + " AND NOT " + otherSchema
+)
+
+func (c *pgCron) takenByAnotherSchema(ctx context.Context, name string) (taken bool) {
+	err := pg.Savepoint(ctx, c.tx, func(savepoint pgx.Tx) error {
+		return savepoint.QueryRow(ctx, "SELECT EXISTS (SELECT FROM cron.job WHERE "+namedJob+" AND "+otherSchema+")", name).Scan(&taken)
+	})
+	return err == nil && taken
+}
 
 func (c *pgCron) unschedule(ctx context.Context, name string) {
 	if c == nil {
@@ -72,31 +92,4 @@ func (c *pgCron) unschedule(ctx context.Context, name string) {
 	if err := c.try(ctx, "SELECT cron.unschedule(jobid) FROM cron.job WHERE "+ownJob, name); err != nil {
 		c.log.Warn("cannot remove a pg_cron job; call cron.unschedule as its owner", "job", name, "error", reason(err))
 	}
-}
-
-// retireOldRefresh takes the refresh of this schema's mv_relay_daily out of every
-// job, whatever its name. Left alone it would fail at each firing.
-func (c *pgCron) retireOldRefresh(ctx context.Context) error {
-	type job struct {
-		ID      int64
-		Command string
-	}
-	rows, _ := c.tx.Query(ctx, `SELECT jobid, command FROM cron.job WHERE database = current_database() AND command ILIKE '%mv_relay_daily%'`)
-	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[job])
-	for _, job := range found {
-		rest, removed := withoutOldView(job.Command, c.schema)
-		switch {
-		case removed == 0:
-			continue
-		case len(statements(rest)) == 0:
-			_, err = c.tx.Exec(ctx, "SELECT cron.unschedule($1::bigint)", job.ID)
-		default:
-			_, err = c.tx.Exec(ctx, "SELECT cron.alter_job($1, command := $2)", job.ID, rest)
-		}
-		if err != nil {
-			return err
-		}
-		c.log.Info("retired pg_cron's refresh of mv_relay_daily, which is always current now", "jobid", job.ID)
-	}
-	return err
 }

@@ -2,16 +2,27 @@ package jobs
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
+	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
-const isDead = `state IN ('cancelled', 'discarded')`
+const (
+	// isDead is SQL, not a parameter, so that queries can use the index river_job_dead.
+	isDead = `state IN ('cancelled', 'discarded')`
+	// riverPage is the most jobs that River lists or removes at once.
+	riverPage = 10_000
+)
 
-// Dead is a job that was invalid or ran out of attempts. It is kept until it is retried or
+// Dead is a job that failed hopelessly or ran out of attempts. It is kept until it is retried or
 // dismissed, or until the same job succeeds.
 type Dead struct {
 	ID       int64
@@ -32,30 +43,56 @@ func (c *Client) OnDismiss(kind string, tidy DismissFunc) { c.dismissed[kind] = 
 
 // CountDead returns the number of dead jobs.
 func (c *Client) CountDead(ctx context.Context) (n int, err error) {
-	err = c.pool.QueryRow(ctx, `SELECT count(*) FROM river_job WHERE `+isDead).Scan(&n)
+	err = c.db.Pool.QueryRow(ctx, `SELECT count(*) FROM river_job WHERE `+isDead).Scan(&n)
 	return n, unlessUnmigrated(err)
 }
 
-// ListDead returns up to limit dead jobs, newest first.
-func (c *Client) ListDead(ctx context.Context, limit int) ([]Dead, error) {
-	rows, _ := c.pool.Query(ctx, `
-		SELECT id, kind, coalesce(metadata->>'subject', args::text),
-			coalesce(errors[cardinality(errors)]->>'error', 'cancelled'), attempt,
-			coalesce((errors[1]->>'at')::timestamptz, finalized_at), finalized_at
-		FROM river_job WHERE `+isDead+` ORDER BY finalized_at DESC, id DESC LIMIT $1`, limit)
-	dead, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Dead])
-	return dead, unlessUnmigrated(err)
+// ListDead returns the dead jobs, newest first.
+func (c *Client) ListDead(ctx context.Context) (dead []Dead, err error) {
+	params := river.NewJobListParams().States(rivertype.JobStateCancelled, rivertype.JobStateDiscarded).
+		OrderBy(river.JobListOrderByFinalizedAt, river.SortOrderDesc).First(riverPage)
+	for {
+		page, err := c.river.JobList(ctx, params)
+		if err != nil {
+			return nil, unlessUnmigrated(err)
+		}
+		for _, job := range page.Jobs {
+			dead = append(dead, describeDead(job))
+		}
+		if len(page.Jobs) < riverPage {
+			return dead, nil
+		}
+		params = params.After(page.LastCursor)
+	}
+}
+
+func describeDead(job *rivertype.JobRow) Dead {
+	meta := metadata{Subject: string(job.EncodedArgs)}
+	_ = json.Unmarshal(job.Metadata, &meta) // a job that was queued by SQL has no subject
+	dead := Dead{
+		ID: job.ID, Kind: job.Kind, Subject: meta.Subject, Reason: "cancelled",
+		Attempts: job.Attempt, First: *job.FinalizedAt, Last: *job.FinalizedAt,
+	}
+	if len(job.Errors) > 0 {
+		dead.First = job.Errors[0].At
+		dead.Reason = job.Errors[len(job.Errors)-1].Error
+	}
+	return dead
 }
 
 // RetryDead gives dead jobs a fresh set of attempts, and returns how many there were.
-// Nil ids mean all of them.
-func (c *Client) RetryDead(ctx context.Context, ids []int64) (n int, err error) {
-	// Only one of a job's twins may be unfinished: that one is woken, and the others are removed.
-	err = c.pool.QueryRow(ctx, `
+func (c *Client) RetryDead(ctx context.Context, ids ...int64) (n int, err error) {
+	redone, err := c.redoBuried(ctx, ids)
+	if err != nil {
+		return 0, unlessUnmigrated(err)
+	}
+	// River's JobRetry neither resets the attempts nor minds twins. Only one of a job's twins may
+	// be unfinished: that one is woken, and the others are removed.
+	err = c.db.Pool.QueryRow(ctx, `
 		WITH chosen AS (
 			SELECT id, unique_key FROM river_job
-			WHERE `+isDead+` AND ($1::bigint[] IS NULL OR id = ANY($1)) FOR UPDATE
-		), heirs AS (
+			WHERE `+isDead+` AND id = ANY($1) FOR UPDATE
+		), kept AS (
 			SELECT DISTINCT ON (coalesce(j.unique_key, int8send(j.id))) j.id FROM river_job j
 			WHERE j.id IN (SELECT id FROM chosen)
 				OR j.finalized_at IS NULL AND j.unique_key IN (SELECT unique_key FROM chosen)
@@ -63,46 +100,51 @@ func (c *Client) RetryDead(ctx context.Context, ids []int64) (n int, err error) 
 		), woken AS (
 			UPDATE river_job SET state = 'available', attempt = 0, errors = NULL, finalized_at = NULL,
 				scheduled_at = now(), metadata = metadata - 'cancel_attempted_at'
-			WHERE id IN (SELECT id FROM heirs) AND state <> 'running'
+			WHERE id IN (SELECT id FROM kept) AND state <> 'running'
 		), removed AS (
-			DELETE FROM river_job WHERE id IN (SELECT id FROM chosen EXCEPT SELECT id FROM heirs)
+			DELETE FROM river_job WHERE id IN (SELECT id FROM chosen EXCEPT SELECT id FROM kept)
 		)
 		SELECT count(*) FROM chosen`, ids).Scan(&n)
-	return n, unlessUnmigrated(err)
+	return redone + n, unlessUnmigrated(err)
 }
 
-// DismissDead removes dead jobs, and returns how many there were. Nil ids mean all of them.
-func (c *Client) DismissDead(ctx context.Context, ids []int64) (n int, err error) {
-	type job struct {
-		Kind string
-		Args []byte
-	}
-	err = pgx.BeginFunc(ctx, c.pool, func(tx pgx.Tx) error {
-		rows, _ := tx.Query(ctx, `
-			DELETE FROM river_job WHERE `+isDead+` AND ($1::bigint[] IS NULL OR id = ANY($1))
-			RETURNING kind, args`, ids)
-		removed, err := pgx.CollectRows(rows, pgx.RowToStructByPos[job])
-		if err != nil {
-			return err
-		}
-		for _, job := range removed {
-			if tidy := c.dismissed[job.Kind]; tidy != nil {
-				if err := tidy(ctx, tx, job.Args); err != nil {
-					return err
+// DismissDead removes dead jobs, and returns how many there were.
+func (c *Client) DismissDead(ctx context.Context, ids ...int64) (n int, err error) {
+	err = c.db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
+		for page := range slices.Chunk(ids, riverPage) {
+			removed, err := c.river.JobDeleteManyTx(ctx, tx, river.NewJobDeleteManyParams().IDs(page...).Where(isDead).First(riverPage))
+			if err != nil {
+				return err
+			}
+			for _, job := range removed.Jobs {
+				if tidy := c.dismissed[job.Kind]; tidy != nil {
+					if err := tidy(ctx, tx, job.EncodedArgs); err != nil {
+						return err
+					}
 				}
 			}
+			n += len(removed.Jobs)
 		}
-		n = len(removed)
 		return nil
 	})
 	return n, unlessUnmigrated(err)
 }
 
+// Drop removes the dead letter of a job that is no longer wanted.
+func (c *Client) Drop(ctx context.Context, tx pgx.Tx, args Args) error {
+	_, err := c.river.JobDeleteManyTx(ctx, tx, deadTwinsOf(args))
+	return err
+}
+
 // forgetDead removes the earlier dead letters of a job that has just succeeded or died again.
 func (c *Client) forgetDead(ctx context.Context, args Args) {
-	if err := c.Drop(ctx, c.pool, args); err != nil && ctx.Err() == nil {
+	if _, err := c.river.JobDeleteMany(ctx, deadTwinsOf(args)); err != nil && ctx.Err() == nil {
 		c.log.Warn("cannot remove a job's earlier dead letter", "job", args.Kind(), "error", err)
 	}
+}
+
+func deadTwinsOf(args Args) *river.JobDeleteManyParams {
+	return river.NewJobDeleteManyParams().Where(isDead+" AND kind = @kind AND args = @args", river.NamedArgs{"kind": args.Kind(), "args": args})
 }
 
 // unlessUnmigrated treats a database in which no feature ever used jobs as having no dead ones.

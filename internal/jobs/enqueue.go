@@ -11,12 +11,10 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivertype"
-
-	"github.com/basalt-indexer/basalt/internal/store"
 )
 
 // Args are a job's JSON arguments. They are also its identity: while a job is waiting or running,
-// another of the same kind and arguments is not added. Keep them small.
+// a twin, which is another of the same kind and arguments, is not added. Keep them small.
 type Args interface {
 	// Kind names the handler. It is stored, so it must never change.
 	Kind() string
@@ -63,7 +61,7 @@ func (c *Client) enqueue(ctx context.Context, tx pgx.Tx, tasks []Task) error {
 		}
 		params[i] = river.InsertManyParams{Args: task.Args, InsertOpts: opts}
 	}
-	results, err := c.inserter.InsertManyTx(ctx, tx, params)
+	results, err := c.river.InsertManyTx(ctx, tx, params)
 	if err != nil {
 		return fmt.Errorf("queue a %s job: %w", tasks[0].Args.Kind(), err)
 	}
@@ -78,7 +76,8 @@ func (c *Client) enqueue(ctx context.Context, tx pgx.Tx, tasks []Task) error {
 	if len(woken)+len(delayed) == 0 {
 		return nil
 	}
-	// An available job still waits for its time, but not also for the leader's next round.
+	// River has no call that raises a job's priority, or makes a delayed one available. An
+	// available job still waits for its time, but not also for the leader's next round.
 	_, err = tx.Exec(ctx, `
 		UPDATE river_job SET state = 'available',
 			scheduled_at = CASE WHEN id = ANY($1) THEN least(scheduled_at, now()) ELSE scheduled_at END,
@@ -87,11 +86,14 @@ func (c *Client) enqueue(ctx context.Context, tx pgx.Tx, tasks []Task) error {
 	return err
 }
 
+// metadata is what is stored beside a job's arguments.
+type metadata struct {
+	Subject string `json:"subject"`
+}
+
 func (t Task) insertOpts() (*river.InsertOpts, error) {
-	metadata, err := json.Marshal(struct {
-		Subject string `json:"subject"`
-	}{t.Args.Subject()})
-	opts := &river.InsertOpts{Queue: t.Queue, Priority: normalPriority, UniqueOpts: unfinished, Metadata: metadata}
+	meta, err := json.Marshal(metadata{Subject: t.Args.Subject()})
+	opts := &river.InsertOpts{Queue: t.Queue, Priority: normalPriority, UniqueOpts: unfinished, Metadata: meta}
 	if t.Urgent {
 		opts.Priority = urgentPriority
 	}
@@ -101,17 +103,27 @@ func (t Task) insertOpts() (*river.InsertOpts, error) {
 	return opts, err
 }
 
-// Drop removes the dead letter of a job that is no longer wanted.
-func (c *Client) Drop(ctx context.Context, db store.Querier, args Args) error {
-	_, err := db.Exec(ctx, `DELETE FROM river_job WHERE `+isDead+` AND kind = $1 AND args = $2`, args.Kind(), args)
-	return err
-}
-
 // Complete ends a running job in the transaction that holds its last write. From that commit on,
 // and in the same transaction, its twin can be queued, so no request falls between the two.
 func Complete[T Args](ctx context.Context, tx pgx.Tx, job *river.Job[T]) error {
 	_, err := river.JobCompleteTx[*riverpgxv5.Driver](ctx, tx, job)
 	return err
+}
+
+// Running returns the arguments of the jobs of one kind that any process is running, up to a hundred.
+func Running[T Args](ctx context.Context, c *Client) ([]T, error) {
+	var args T
+	found, err := c.river.JobList(ctx, river.NewJobListParams().Kinds(args.Kind()).States(rivertype.JobStateRunning))
+	if err != nil {
+		return nil, err
+	}
+	running := make([]T, len(found.Jobs))
+	for i, job := range found.Jobs {
+		if err := json.Unmarshal(job.EncodedArgs, &running[i]); err != nil {
+			return nil, err
+		}
+	}
+	return running, nil
 }
 
 // Depth counts the unfinished jobs of a queue.
@@ -125,7 +137,7 @@ type Depth struct {
 
 // Depths reports every queue that has unfinished jobs, by name.
 func (c *Client) Depths(ctx context.Context) ([]Depth, error) {
-	rows, _ := c.pool.Query(ctx, `
+	rows, _ := c.db.Pool.Query(ctx, `
 		SELECT queue,
 			count(*) FILTER (WHERE state <> 'running' AND scheduled_at <= now()),
 			count(*) FILTER (WHERE state = 'running'),

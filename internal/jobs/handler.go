@@ -10,12 +10,16 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 const (
 	reasonLimit = 2000
 	outagePause = 5 * time.Second
+
+	// NoTimeout lets an attempt take as long as it needs.
+	NoTimeout time.Duration = -1
 )
 
 // Retry says how often, and how far apart, a failing job is tried.
@@ -30,7 +34,8 @@ func (r Retry) attempts() int { return cmp.Or(r.Attempts, 10) }
 
 // Delay is the wait after the given number of failures.
 func (r Retry) Delay(failures int) time.Duration {
-	delay, longest := cmp.Or(r.First, 5*time.Second), cmp.Or(r.Longest, time.Hour)
+	delay := cmp.Or(r.First, 5*time.Second)
+	longest := cmp.Or(r.Longest, time.Hour)
 	for ; failures > 1 && delay < longest; failures-- {
 		delay *= 2
 	}
@@ -39,10 +44,11 @@ func (r Retry) Delay(failures int) time.Duration {
 
 // Handler works one kind of job.
 type Handler[T Args] struct {
-	// Work may return [Invalid] or [Later]; any other error is retried. The error's text is stored
-	// and shown, so it must hold no secret. Success removes the dead letters of the same job.
+	// Work may return [Later], or a hopeless error, which makes a dead letter at once. Any other
+	// error is retried. Its text is stored and shown, so it must hold no secret. Success removes
+	// the dead letters of the same job.
 	Work func(context.Context, *river.Job[T]) error
-	// Timeout ends an attempt. The default is 10 minutes; a negative one means none.
+	// Timeout ends an attempt. The default is 10 minutes; see also [NoTimeout].
 	Timeout time.Duration
 	Retry   Retry
 	// RetryOf, if set, gives each job a Retry of its own.
@@ -61,15 +67,8 @@ func Handle[T Args](c *Client, h Handler[T]) {
 	river.AddWorker(c.workers, &worker[T]{client: c, handler: h})
 }
 
-// Invalid marks a fault that no retry can mend: the job becomes a dead letter at once.
-func Invalid(err error) error { return invalidError{err} }
-
 // Later runs the job again after a delay without spending an attempt.
 func Later(delay time.Duration) error { return river.JobSnooze(delay) }
-
-type invalidError struct{ error }
-
-func (e invalidError) Unwrap() error { return e.error }
 
 // failure is a handler's error as it is stored.
 type failure struct {
@@ -88,7 +87,7 @@ type worker[T Args] struct {
 }
 
 func (w *worker[T]) Timeout(*river.Job[T]) time.Duration {
-	return max(cmp.Or(w.handler.Timeout, 10*time.Minute), -1)
+	return cmp.Or(w.handler.Timeout, 10*time.Minute)
 }
 
 func (w *worker[T]) NextRetry(job *river.Job[T]) time.Time {
@@ -96,7 +95,8 @@ func (w *worker[T]) NextRetry(job *river.Job[T]) time.Time {
 }
 
 func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
-	defer w.client.leases.hold(job.ID)()
+	release := w.client.leases.hold(job.ID)
+	defer release()
 	attempts := w.handler.retry(job.Args).attempts()
 	// A job that keeps killing its process never reports a failure. One death past the cap is let
 	// go, since a job that is allowed a single attempt must still survive a crash.
@@ -112,11 +112,11 @@ func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
 		return err
 	case errors.Is(ctx.Err(), context.Canceled):
 		return Later(0)
-	case ctx.Err() == nil && w.client.pool.Ping(ctx) != nil:
+	case ctx.Err() == nil && w.client.db.Pool.Ping(ctx) != nil:
 		// An outage of the database is not the job's fault.
 		return Later(outagePause)
 	default:
-		return w.fail(ctx, job, err, job.Attempt >= attempts || errors.As(err, &invalidError{}))
+		return w.fail(ctx, job, err, job.Attempt >= attempts || hopeless.Is(err))
 	}
 }
 
@@ -132,15 +132,15 @@ func (w *worker[T]) fail(ctx context.Context, job *river.Job[T], err error, fina
 	return failure{reason: reason, cause: err, final: final}
 }
 
-// invalidJobs ends the jobs that must not be tried again: those that a worker gave up on, and
+// giveUp ends the jobs that must not be tried again: those that a worker gave up on, and
 // those that never reached one because their kind is unknown or their arguments do not decode.
-type invalidJobs struct{}
+type giveUp struct{}
 
-func (invalidJobs) HandleError(_ context.Context, _ *rivertype.JobRow, err error) *river.ErrorHandlerResult {
+func (giveUp) HandleError(_ context.Context, _ *rivertype.JobRow, err error) *river.ErrorHandlerResult {
 	f, reported := errors.AsType[failure](err)
 	return &river.ErrorHandlerResult{SetCancelled: !reported || f.final}
 }
 
-func (invalidJobs) HandlePanic(context.Context, *rivertype.JobRow, any, string) *river.ErrorHandlerResult {
+func (giveUp) HandlePanic(context.Context, *rivertype.JobRow, any, string) *river.ErrorHandlerResult {
 	return &river.ErrorHandlerResult{SetCancelled: true}
 }

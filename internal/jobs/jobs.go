@@ -17,15 +17,16 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
 const (
 	defaultTakeover = time.Minute
-	pollInterval    = 250 * time.Millisecond
+	defaultPoll     = 250 * time.Millisecond
 	drainTimeout    = 5 * time.Second
 	keepForever     = -1
 )
@@ -36,37 +37,44 @@ type Options struct {
 	// Takeover is how long a running job may go without a sign of life from its process before
 	// it is handed to another. The default is one minute.
 	Takeover time.Duration
+	// Poll is how often each queue is asked for jobs. The default is four times a second.
+	Poll time.Duration
 }
 
-// Client queues and works the jobs of one process. Its tables live in the pool's current schema.
+// Client queues and works the jobs of one process. Its tables live in the database's schema.
 type Client struct {
-	pool      *pgxpool.Pool
+	db        *pg.DB
 	log       *slog.Logger
 	takeover  time.Duration
-	inserter  *river.Client[pgx.Tx]
+	poll      time.Duration
+	river     *river.Client[pgx.Tx] // never started: it queues, lists and removes jobs
 	workers   *river.Workers
 	queues    map[string]river.QueueConfig
 	schedules []Schedule
+	loops     []func(context.Context)
 	dismissed map[string]DismissFunc
+	redone    map[string]DismissFunc
 	leases    leases
 }
 
-// New returns a client on the shared pool, without touching the database.
-func New(pool *pgxpool.Pool, opts Options) (*Client, error) {
+// New returns a client without touching the database.
+func New(db *pg.DB, opts Options) (*Client, error) {
 	log := cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
 	// Attempts are capped by each Handler, so that whoever queues a job need not know the cap.
-	inserter, err := river.NewClient(riverpgxv5.New(pool), &river.Config{Logger: log, MaxAttempts: math.MaxInt16})
+	api, err := river.NewClient(riverpgxv5.New(db.Pool), &river.Config{Logger: log, MaxAttempts: math.MaxInt16})
 	if err != nil {
 		return nil, fmt.Errorf("set up the job queue: %w", err)
 	}
 	return &Client{
-		pool:      pool,
+		db:        db,
 		log:       log,
 		takeover:  cmp.Or(opts.Takeover, defaultTakeover),
-		inserter:  inserter,
+		poll:      cmp.Or(opts.Poll, defaultPoll),
+		river:     api,
 		workers:   river.NewWorkers(),
 		queues:    map[string]river.QueueConfig{},
 		dismissed: map[string]DismissFunc{},
+		redone:    map[string]DismissFunc{},
 	}, nil
 }
 
@@ -76,13 +84,16 @@ func (c *Client) Work(queue string, workers int) {
 	c.queues[queue] = river.QueueConfig{MaxWorkers: workers}
 }
 
+// Beside has [Client.Run] also run a loop that queues jobs, which must return when its context ends.
+func (c *Client) Beside(loop func(context.Context)) { c.loops = append(c.loops, loop) }
+
 // Run works jobs until ctx ends, then lets running jobs finish for a few seconds and hands the
 // rest back without spending an attempt. If no feature called [Client.Work], it returns at once.
 func (c *Client) Run(ctx context.Context) error {
 	if len(c.queues) == 0 {
 		return nil
 	}
-	worker, err := river.NewClient(riverpgxv5.New(c.pool), c.riverConfig())
+	worker, err := river.NewClient(riverpgxv5.New(c.db.Pool), c.riverConfig())
 	if err != nil {
 		return fmt.Errorf("set up the job workers: %w", err)
 	}
@@ -97,6 +108,9 @@ func (c *Client) Run(ctx context.Context) error {
 	for _, schedule := range c.schedules {
 		group.Go(func() error { c.keepSchedule(ctx, schedule); return nil })
 	}
+	for _, loop := range c.loops {
+		group.Go(func() error { loop(ctx); return nil })
+	}
 	<-worker.Stopped()
 	return group.Wait()
 }
@@ -106,11 +120,11 @@ func (c *Client) riverConfig() *river.Config {
 		Logger:       quiet(c.log),
 		Workers:      c.workers,
 		Queues:       c.queues,
-		ErrorHandler: invalidJobs{},
+		ErrorHandler: giveUp{},
 
 		// LISTEN would take a connection out of the pool, past its ceiling.
 		PollOnly:          true,
-		FetchPollInterval: pollInterval,
+		FetchPollInterval: c.poll,
 		FetchCooldown:     5 * time.Millisecond,
 		SoftStopTimeout:   drainTimeout,
 

@@ -14,7 +14,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/basalt-indexer/basalt/internal/jobs"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
 )
 
 type chore struct {
@@ -33,15 +35,12 @@ type process struct {
 
 func newProcess(t *testing.T, url string) process {
 	t.Helper()
-	cfg, err := pgxpool.ParseConfig(url)
+	db, err := pg.Open(t.Context(), pg.Options{URL: url, PoolSize: 1})
 	must(t, err)
-	cfg.MaxConns = 1
-	pool, err := pgxpool.NewWithConfig(t.Context(), cfg)
+	t.Cleanup(db.Close)
+	client, err := jobs.New(db, jobs.Options{Takeover: 2 * time.Second})
 	must(t, err)
-	t.Cleanup(pool.Close)
-	client, err := jobs.New(pool, jobs.Options{Takeover: 2 * time.Second})
-	must(t, err)
-	return process{client, t, pool}
+	return process{client, t, db.Pool}
 }
 
 func migrated(t *testing.T) process {
@@ -79,7 +78,7 @@ func (p process) waitForDead(n int) (dead []jobs.Dead) {
 	p.t.Helper()
 	eventually(p.t, func() bool {
 		var err error
-		dead, err = p.ListDead(p.t.Context(), 10)
+		dead, err = p.ListDead(p.t.Context())
 		must(p.t, err)
 		depths, err := p.Depths(p.t.Context())
 		must(p.t, err)
@@ -129,7 +128,7 @@ func TestFailingJobBecomesOneDeadLetterUntilItSucceeds(t *testing.T) {
 		case mended.Load():
 			return nil
 		case job.Args.Name == "invalid":
-			return jobs.Invalid(errors.New("no such thing"))
+			return hopeless.Mark(errors.New("no such thing"))
 		}
 		return errors.New("bad\x00\x1b[2J reply")
 	})
@@ -149,7 +148,7 @@ func TestFailingJobBecomesOneDeadLetterUntilItSucceeds(t *testing.T) {
 	mended.Store(true)
 	p.enqueue(jobs.Task{Args: chore{"flaky"}})
 	p.waitForDead(1)
-	if n, err := p.RetryDead(t.Context(), []int64{invalid.ID}); n != 1 || err != nil {
+	if n, err := p.RetryDead(t.Context(), invalid.ID); n != 1 || err != nil {
 		t.Fatalf("retried %d, %v", n, err)
 	}
 	p.waitForDead(0)
@@ -168,8 +167,33 @@ func TestUndecodableAndPanickingJobsDieAtOnce(t *testing.T) {
 	}
 	tidied := 0
 	p.OnDismiss("chore", func(context.Context, pgx.Tx, []byte) error { tidied++; return nil })
-	if n, err := p.DismissDead(t.Context(), nil); n != 3 || tidied != 2 || err != nil {
+	if n, err := p.DismissDead(t.Context(), 1, 2, 3, 4); n != 3 || tidied != 2 || err != nil {
 		t.Fatalf("dismissed %d, tidied %d, %v", n, tidied, err)
+	}
+}
+
+func TestMoreDeadJobsThanRiverTakesAtOnce(t *testing.T) {
+	t.Parallel()
+	p := migrated(t)
+	const count = 10_050
+	p.exec(`INSERT INTO river_job (kind, queue, args, max_attempts, state, finalized_at)
+		SELECT 'chore', 'chores', jsonb_build_object('name', n), 1, 'discarded', now() FROM generate_series(1, 10050) AS n`)
+	p.enqueue(jobs.Task{Args: chore{"alive"}})
+	dead, err := p.ListDead(t.Context())
+	if err != nil || len(dead) != count || dead[0].Subject != `{"name": 10050}` {
+		t.Fatalf("listed %d: %v", len(dead), err)
+	}
+	retried, _ := p.RetryDead(t.Context())
+	dismissed, _ := p.DismissDead(t.Context())
+	if retried+dismissed > 0 {
+		t.Fatalf("naming no job retried %d and dismissed %d", retried, dismissed)
+	}
+	ids := []int64{count + 1} // the one that is alive
+	for _, job := range dead {
+		ids = append(ids, job.ID)
+	}
+	if n, err := p.DismissDead(t.Context(), ids...); n != count || err != nil {
+		t.Fatalf("dismissed %d: %v", n, err)
 	}
 }
 
@@ -188,7 +212,7 @@ func TestTwinsMergeAndAreWoken(t *testing.T) {
 	p.enqueue(jobs.Task{Args: chore{"a"}, Delay: time.Hour})
 	p.enqueue(jobs.Task{Args: chore{"a"}})
 	expect(jobs.Depth{Delayed: 1})
-	if n, err := p.RetryDead(t.Context(), nil); n != 1 || err != nil {
+	if n, err := p.RetryDead(t.Context(), 1); n != 1 || err != nil {
 		t.Fatalf("retried %d, %v", n, err)
 	}
 	expect(jobs.Depth{Ready: 1})

@@ -8,8 +8,9 @@ import (
 	"time"
 )
 
-// leases are the jobs that this process is running. Their attempted_at is kept fresh, so a stale
-// one means a dead process, however long the job is meant to take.
+// leases are this process's claims on the jobs that it is running. A lease expires unless it is
+// renewed, by keeping the job's attempted_at fresh, so an expired one means a dead process, however
+// long the job is meant to take. River has nothing of the kind: it judges by a job's age alone.
 type leases struct {
 	mu   sync.Mutex
 	held map[int64]struct{}
@@ -53,7 +54,7 @@ func (c *Client) keepLeases(ctx context.Context) {
 }
 
 func (c *Client) renewAndFree(ctx context.Context) error {
-	freed, err := c.pool.Exec(ctx, `
+	freed, err := c.db.Pool.Exec(ctx, `
 		WITH renewed AS (
 			UPDATE river_job SET attempted_at = now() WHERE id IN (
 				SELECT id FROM river_job WHERE id = ANY($1) AND state = 'running' FOR UPDATE SKIP LOCKED))

@@ -7,6 +7,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
 const ownTables = `
@@ -17,14 +19,14 @@ const ownTables = `
 // Migrate creates or upgrades the job tables. It may be called many times, and by processes that
 // start together.
 func (c *Client) Migrate(ctx context.Context) error {
-	migrator, err := rivermigrate.New(riverpgxv5.New(c.pool), &rivermigrate.Config{Logger: quiet(c.log)})
+	migrator, err := rivermigrate.New(riverpgxv5.New(c.db.Pool), &rivermigrate.Config{Logger: quiet(c.log)})
 	if err != nil {
 		return fmt.Errorf("migrate the job tables: %w", err)
 	}
 	// River's steps cannot share a transaction, and a pool of one has no connection to spare for a
 	// session lock, so each step takes the lock again.
 	for done := false; !done; {
-		err := pgx.BeginFunc(ctx, c.pool, func(tx pgx.Tx) (err error) {
+		err := c.db.Transact(ctx, pg.Durable, func(tx pgx.Tx) (err error) {
 			done, err = migrateStep(ctx, migrator, tx)
 			return err
 		})

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
 const scheduleRetry = 5 * time.Second
@@ -35,7 +37,8 @@ type Schedule struct {
 func (c *Client) Schedule(s Schedule) { c.schedules = append(c.schedules, s) }
 
 func (c *Client) keepSchedule(ctx context.Context, s Schedule) {
-	force, log := s.OnStart, quiet(c.log)
+	force := s.OnStart
+	log := quiet(c.log)
 	for {
 		wait, err := c.fireIfDue(ctx, s, force)
 		if ctx.Err() != nil {
@@ -57,7 +60,7 @@ func (c *Client) keepSchedule(ctx context.Context, s Schedule) {
 
 // fireIfDue returns the time until the next firing. Only the database's clock is consulted.
 func (c *Client) fireIfDue(ctx context.Context, s Schedule, force bool) (wait time.Duration, err error) {
-	err = pgx.BeginFunc(ctx, c.pool, func(tx pgx.Tx) error {
+	err = c.db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		var fired, now time.Time
 		err := tx.QueryRow(ctx, `
 			INSERT INTO job_schedules AS s (name, fired_at) VALUES ($1, now())
@@ -66,7 +69,8 @@ func (c *Client) fireIfDue(ctx context.Context, s Schedule, force bool) (wait ti
 		if err != nil {
 			return err
 		}
-		if wait = s.until(fired, now); wait > 0 && !force {
+		wait = s.until(fired, now)
+		if wait > 0 && !force {
 			return nil
 		}
 		wait = s.until(now, now)

@@ -1,12 +1,14 @@
-// Package store owns the connection to PostgreSQL and the indexer's own state:
-// migrations, coverage, dead letters and runs. It knows nothing of chains.
-package store
+// Package pg is the connection to PostgreSQL: the pool, transactions, migrations and the meaning
+// of its errors. It knows no workload.
+package pg
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"log/slog"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -17,20 +19,29 @@ import (
 const (
 	minServerVersion = 140000
 	connectTimeout   = 10 * time.Second
+	closeTimeout     = 500 * time.Millisecond
 )
 
 // Options say which database to open.
 type Options struct {
 	URL      string
 	Schema   string // created if absent; "app" if empty
-	PoolSize int    // the most connections the process opens; 8 if zero
+	PoolSize int    // the most connections that do work; 8 if zero. The watchdog opens one more at times.
+	// SilenceTimeout is how long a call may wait while the server does nothing for it; 10 s if zero.
+	SilenceTimeout time.Duration
+	Log            *slog.Logger
+	// LeaveSchema keeps an absent Schema from being created.
+	LeaveSchema bool
 }
 
 // DB is an open database. Every connection of Pool has Schema first on its search path,
-// so SQL names tables without it.
+// so SQL names tables without it. A call whose connection goes silent fails, as in any outage.
 type DB struct {
 	Pool   *pgxpool.Pool
 	Schema string
+
+	watchdog *watchdog
+	shares   *shares
 }
 
 // Querier is what a pool, a connection and a transaction have in common.
@@ -42,7 +53,7 @@ type Querier interface {
 }
 
 // Open connects, checks that the server suits Basalt and creates the schema.
-// It runs no migration: see Migrate and MigrateIndexer.
+// It runs no migration: see Migrate.
 func Open(ctx context.Context, opts Options) (*DB, error) {
 	db := &DB{Schema: opts.Schema}
 	if db.Schema == "" {
@@ -63,27 +74,55 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 	if _, named := cfg.ConnConfig.RuntimeParams["application_name"]; !named {
 		cfg.ConnConfig.RuntimeParams["application_name"] = "basalt"
 	}
+	cfg.ConnConfig.RuntimeParams["client_encoding"] = "UTF8"
+	log := cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
+	db.watchdog = newWatchdog(cfg.ConnConfig, cmp.Or(opts.SilenceTimeout, defaultSilence), log)
+	db.shares = newShares(int64(cfg.MaxConns))
+	cfg.ConnConfig.Tracer = db.shares
+	cfg.BeforeClose = db.watchdog.retire
 	cfg.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		// Until the watchdog knows the backend, only the clock can bound a call.
+		ctx, cancel := context.WithTimeout(ctx, max(db.watchdog.silence, time.Second))
+		defer cancel()
 		// JIT compiles for longer than Basalt's statements run. Keepalives let the server notice
 		// a host that has vanished, and free its locks and its unfinished rows.
 		_, err := conn.Exec(ctx, "SET jit = off; SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3; "+
 			"SET search_path = "+pgx.Identifier{db.Schema}.Sanitize()+", public")
+		if err == nil {
+			err = db.watchdog.watch(ctx, conn)
+		}
+		if err != nil {
+			_ = conn.PgConn().Conn().Close()
+		}
 		return err
 	}
 	if db.Pool, err = pgxpool.NewWithConfig(ctx, cfg); err != nil {
 		return nil, err
 	}
-	if err := db.prepare(ctx); err != nil {
+	// What silenced one connection has most likely silenced the idle ones too.
+	db.watchdog.start(db.Pool.Reset)
+	if err := db.prepare(ctx, opts.LeaveSchema, log); err != nil {
 		db.Close()
 		return nil, err
 	}
 	return db, nil
 }
 
-// Close waits for the connections in use and closes them all.
-func (db *DB) Close() { db.Pool.Close() }
+// Close closes every connection. It waits only briefly for those that are in use or silent.
+func (db *DB) Close() {
+	closed := make(chan struct{})
+	go func() {
+		db.Pool.Close()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+	case <-time.After(closeTimeout):
+	}
+	db.watchdog.stop()
+}
 
-// PoolSize returns the most connections that the process opens.
+// PoolSize returns the most connections that do work.
 func (db *DB) PoolSize() int { return int(db.Pool.Stat().MaxConns()) }
 
 // LockKey returns the first key of a two-key advisory lock for a purpose. Advisory locks span
@@ -100,16 +139,17 @@ func (db *DB) Lock(ctx context.Context, tx pgx.Tx, purpose string) error {
 	return err
 }
 
-func (db *DB) prepare(ctx context.Context) error {
+func (db *DB) prepare(ctx context.Context, leaveSchema bool, log *slog.Logger) error {
 	conn, err := db.Pool.Acquire(ctx)
 	if err != nil {
 		return fmt.Errorf("cannot reach PostgreSQL; check the database settings and that the server is up: %w", err)
 	}
-	defer conn.Release()
-	if err := checkServer(ctx, conn.Conn()); err != nil {
+	err = checkServer(ctx, conn.Conn(), db.Schema, log)
+	conn.Release()
+	if err != nil || leaveSchema {
 		return err
 	}
-	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
+	return db.Transact(ctx, Durable, func(tx pgx.Tx) error {
 		if err := db.Lock(ctx, tx, "schema"); err != nil {
 			return err
 		}

@@ -1,11 +1,12 @@
-package store
+package pg
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
 )
 
 // IsDataFault reports whether PostgreSQL refused the rows themselves: a bad value, a broken
@@ -22,14 +23,12 @@ func IsDataFault(err error) bool {
 // IsBlocked reports whether a transaction gave up waiting for another's lock.
 func IsBlocked(err error) bool { return hasCode(err, "55P03") }
 
+// IsTimeout reports whether the server cancelled a statement, as its statement_timeout does.
+func IsTimeout(err error) bool { return hasCode(err, "57014") }
+
 // IsContention reports whether err may come from another transaction at work on the same
 // rows, so that the same write can succeed a moment later.
-func IsContention(err error) bool {
-	return errors.Is(err, ErrOverlap) || errors.Is(err, ErrStaleDict) || hasCode(err, "40", "23505")
-}
-
-// ErrOverlap means that another transaction changed the coverage of the heights being written.
-var ErrOverlap = errors.New("another process stored these heights first")
+func IsContention(err error) bool { return hasCode(err, "40", "23505") }
 
 func hasCode(err error, prefixes ...string) bool {
 	var server *pgconn.PgError
@@ -44,14 +43,6 @@ func hasCode(err error, prefixes ...string) bool {
 	return false
 }
 
-// Refusal is an error that waiting cannot mend: the operator must act. Its text says how.
-type Refusal struct{ error }
-
-func (r Refusal) Unwrap() error { return r.error }
-
-// Refusef returns a Refusal.
-func Refusef(format string, args ...any) error { return Refusal{fmt.Errorf(format, args...)} }
-
 // IsOutage reports whether err comes from a server that is away, starting, stopping, read-only
 // or short of resources, rather than from what was asked of it.
 func IsOutage(err error) bool {
@@ -59,5 +50,5 @@ func IsOutage(err error) bool {
 	if errors.As(err, &server) {
 		return hasCode(err, "08", "25", "40", "53", "55P03", "57", "58")
 	}
-	return !errors.As(err, new(Refusal))
+	return !hopeless.Is(err)
 }

@@ -1,4 +1,4 @@
-package store
+package pg
 
 import (
 	"context"
@@ -14,10 +14,14 @@ import (
 // ErrNewer means that a later Basalt has migrated the database.
 var ErrNewer = errors.New("the database was written by a newer Basalt")
 
-// Migrate applies the goose migrations at the root of files. Each component (a short
+// Migrate applies the goose migrations in the folder "migrations" of files. Each component (a short
 // lower-case word) has a version table of its own, basalt_<component>_versions.
 // Processes that start together take turns. It uses one connection.
 func (db *DB) Migrate(ctx context.Context, component string, files fs.FS) error {
+	folder, err := fs.Sub(files, "migrations")
+	if err != nil {
+		return err
+	}
 	// One connection that is kept, so that goose works in the session that holds the lock.
 	session := stdlib.OpenDBFromPool(db.Pool)
 	session.SetMaxOpenConns(1)
@@ -33,7 +37,7 @@ func (db *DB) Migrate(ctx context.Context, component string, files fs.FS) error 
 	}()
 
 	table := "basalt_" + component + "_versions"
-	provider, err := goose.NewProvider(goose.DialectPostgres, session, files,
+	provider, err := goose.NewProvider(goose.DialectPostgres, session, folder,
 		goose.WithTableName(table), goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return fmt.Errorf("read the %s migrations: %w", component, err)

@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-// cluster is a home with the programs that fit its data. Only the keeper has one.
+// cluster is a server's home folder together with the programs that can open its data. Only the keeper has one.
 type cluster struct {
 	*home
 	plan plan
@@ -38,7 +38,7 @@ func prepare(h *home, p plan) (*cluster, error) {
 		return nil, err
 	}
 	if h.owner != nil && runtime.GOOS == "linux" {
-		// The open folder, passed down, takes the server past parents that it may not enter.
+		// The server's user may be unable to enter the folder's parents, so it inherits the open folder.
 		c.base = "/proc/self/fd/3"
 	}
 	if fresh {
@@ -52,7 +52,8 @@ func prepare(h *home, p plan) (*cluster, error) {
 // configure writes Basalt's settings and has the server read them. It looks each time, because
 // a data folder from pg_upgrade has a new postgresql.conf, which would open a TCP port.
 func (c *cluster) configure() error {
-	const mainFile, include = dataFolder + "/postgresql.conf", "\ninclude '" + settingsFile + "'\n"
+	const mainFile = dataFolder + "/postgresql.conf"
+	const include = "\ninclude '" + settingsFile + "'\n"
 	if err := c.write(dataFolder+"/"+settingsFile, os.O_TRUNC, settings(c.plan, memory())); err != nil {
 		return err
 	}
@@ -97,7 +98,7 @@ func (c *cluster) command(program string, args ...string) *exec.Cmd {
 	}
 }
 
-// explain adds the way out to a failure that comes of giving up root.
+// explain adds advice to a failure that comes of running the server as a user other than root.
 func (c *cluster) explain(err error) error {
 	if c.owner == nil || !strings.Contains(strings.ToLower(err.Error()), "permission denied") {
 		return err
@@ -129,7 +130,8 @@ func (c *cluster) run(ctx context.Context) (ready bool, err error) {
 	}
 	defer log.Close()
 	cmd := c.command("postgres", "-D", filepath.Join(c.base, dataFolder), keeperMark)
-	cmd.Stdout, cmd.Stderr = log, log
+	cmd.Stdout = log
+	cmd.Stderr = log
 	if err := cmd.Start(); err != nil {
 		return false, c.explain(err)
 	}
@@ -139,7 +141,8 @@ func (c *cluster) run(ctx context.Context) (ready bool, err error) {
 		select {
 		case <-check:
 			if pm, _ := c.postmaster(); pm.ready && pm.pid == cmd.Process.Pid {
-				ready, check = true, nil
+				ready = true
+				check = nil
 			}
 		case <-ctx.Done():
 			_ = cmd.Process.Signal(c.stopSignal())

@@ -5,6 +5,7 @@
 // a small keeper process, which is this binary run again, starts the server,
 // restarts it if it dies, and stops it once that lock is free. The kernel frees
 // locks however a process ends, so even SIGKILL leaves no server behind.
+// If the keeper is killed, a process that still uses the server starts another.
 package embedded
 
 import (
@@ -30,17 +31,20 @@ type Server struct {
 	URL string
 
 	home   *home
-	socket string // The folder in which clients find it.
-	users  *os.File
+	socket string   // The folder in which clients find it.
+	users  *os.File // The shared lock that keeps the server running.
 	link   *os.File // A temporary folder with a short path to the socket, if one was needed.
-	paused *os.File
+	paused *os.File // The lock that keeps a crashed server down.
 	once   sync.Once
+
+	tending     sync.WaitGroup
+	stopTending context.CancelFunc
 }
 
 // Ensure returns the server whose files are in dataDir, creating and starting it
 // if need be. It blocks through crash recovery, which only ctx limits.
 func Ensure(ctx context.Context, dataDir string) (*Server, error) {
-	return open(ctx, plan{Home: filepath.Join(dataDir, "postgres")})
+	return open(ctx, plan{Home: filepath.Join(dataDir, homeFolder)})
 }
 
 // Throwaway starts a new server that never waits for the disk, and whose files
@@ -68,6 +72,10 @@ func open(ctx context.Context, p plan) (*Server, error) {
 		s.release()
 		h.close()
 		return nil, fmt.Errorf("private PostgreSQL: %w", err)
+	}
+	ctx, s.stopTending = context.WithCancel(context.WithoutCancel(ctx))
+	if !p.Throwaway {
+		s.tending.Go(func() { s.tend(ctx, p) })
 	}
 	return s, nil
 }
@@ -154,10 +162,13 @@ func (s *Server) Close() error {
 	var err error
 	s.once.Do(func() {
 		defer s.home.close()
+		s.stopTending()
+		s.tending.Wait()
 		s.release()
 		ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 		defer cancel()
-		if poll(ctx, func() (bool, error) { return !s.home.kept() || s.home.inUse(), nil }) != nil {
+		settled := func() (bool, error) { return !s.home.hasKeeper() || s.home.inUse(), nil }
+		if poll(ctx, settled) != nil {
 			err = fmt.Errorf("private PostgreSQL: still stopping after %s; see %s", stopTimeout, s.home.join(logFile))
 		}
 	})

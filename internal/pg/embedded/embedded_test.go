@@ -179,8 +179,9 @@ func TestLifeOfAServer(t *testing.T) {
 	stage("a new keeper adopts a killed keeper's server", func(t *testing.T) {
 		first := ensure(t, dir)
 		pid := pidOf(t, h)
-		must(t, syscall.Kill(parentOf(t, pid), syscall.SIGKILL))
-		await(t, "the keeper is gone", func() bool { return !h.kept() })
+		keeper := parentOf(t, pid)
+		must(t, syscall.Kill(keeper, syscall.SIGKILL))
+		await(t, "the keeper is gone", func() bool { return parentOf(t, pid) != keeper })
 		second := ensure(t, dir)
 		wantRows(t, second)
 		must(t, first.Close())
@@ -190,8 +191,43 @@ func TestLifeOfAServer(t *testing.T) {
 		}
 	})
 
+	stage("a user that is left starts it again when the keeper is killed with it", func(t *testing.T) {
+		s := ensure(t, dir)
+		pid := pidOf(t, h)
+		must(t, syscall.Kill(parentOf(t, pid), syscall.SIGKILL))
+		must(t, syscall.Kill(pid, syscall.SIGKILL))
+		await(t, "a new server is ready", func() bool { pm, _ := h.postmaster(); return pm.ready && pm.pid != pid })
+		wantRows(t, s)
+	})
+
+	stage("a steward starts it once it is wanted, and holds it from then on", func(t *testing.T) {
+		ctx, dismiss := context.WithCancel(t.Context())
+		defer dismiss()
+		inOffice, ended := make(chan struct{}), make(chan error, 1)
+		go func() { ended <- Steward(ctx, dir, func() { close(inOffice) }) }()
+		<-inOffice
+		if spawned, err := spawnKeeper(h, plan{Home: h.path}); spawned != nil || err != nil {
+			t.Fatalf("a user did not leave the start to the steward: %v", err)
+		}
+		if err := Steward(ctx, dir, nil); err == nil || h.hasKeeper() {
+			t.Fatalf("want a second steward refused and nothing started, got %v", err)
+		}
+		s := ensure(t, dir)
+		pid := pidOf(t, h)
+		must(t, s.Close())
+		if !isPostgres(pid) {
+			t.Fatal("the server stopped with its user")
+		}
+		dismiss()
+		must(t, <-ended)
+		if isPostgres(pid) {
+			t.Fatal("the server outlived its steward")
+		}
+	})
+
 	stage("it recovers when all is killed and the old pid is in use again", func(t *testing.T) {
 		s := ensure(t, dir)
+		s.stopTending()
 		pid := pidOf(t, h)
 		must(t, syscall.Kill(parentOf(t, pid), syscall.SIGKILL))
 		must(t, h.signal(t.Context(), syscall.SIGKILL))

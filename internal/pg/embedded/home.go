@@ -13,14 +13,18 @@ import (
 
 // The contents of a server's home folder.
 const (
-	dataFolder = "data"
-	logFile    = "server.log"
-	usersLock  = "users.lock"  // Shared by every process that uses the server.
-	keeperLock = "keeper.lock" // Held by the keeper for as long as it lives.
-	pauseLock  = "pause.lock"  // Held to keep the keeper from restarting the server.
+	dataFolder  = "data"
+	logFile     = "server.log"
+	usersLock   = "users.lock"   // Shared by every process that uses the server.
+	keeperLock  = "keeper.lock"  // Held by the keeper for as long as it lives.
+	pauseLock   = "pause.lock"   // Held to keep the keeper from restarting the server.
+	stewardLock = "steward.lock" // Held by the one process that may start a keeper, if there is such a one.
 )
 
-const superuser = "postgres"
+const (
+	homeFolder = "postgres" // In the data directory.
+	superuser  = "postgres"
+)
 
 // home is the folder that holds one server. All access goes through root, so
 // that links left by the server's user cannot lead root's writes elsewhere.
@@ -153,8 +157,8 @@ func (h *home) locked(name string, how int) bool {
 	return syscall.Flock(int(f.Fd()), how|syscall.LOCK_NB) != nil
 }
 
-// kept reports whether a keeper is alive.
-func (h *home) kept() bool { return h.locked(keeperLock, syscall.LOCK_SH) }
+// hasKeeper reports whether a keeper is alive.
+func (h *home) hasKeeper() bool { return h.locked(keeperLock, syscall.LOCK_SH) }
 
 // inUse reports whether some process holds the server, as opposed to a keeper stopping it.
 func (h *home) inUse() bool {

@@ -29,6 +29,8 @@ type plan struct {
 	Home      string
 	Throwaway bool
 	Settings  []string
+
+	steward bool // Set in the process that holds the steward's lock.
 }
 
 // The keeper starts here so that any binary that can start a server, a test
@@ -46,8 +48,11 @@ func init() {
 }
 
 // spawnKeeper starts a keeper, and returns a channel that tells why it ended. The
-// channel is nil if the server has a keeper already or was started by hand.
+// channel is nil if the server has a keeper already, was started by hand, or is a steward's to start.
 func spawnKeeper(h *home, p plan) (<-chan error, error) {
+	if !p.steward && h.locked(stewardLock, syscall.LOCK_SH) {
+		return nil, nil
+	}
 	lock, err := h.tryLock(keeperLock, syscall.LOCK_EX)
 	if lock == nil {
 		return nil, err
@@ -86,11 +91,11 @@ func spawnKeeper(h *home, p plan) (<-chan error, error) {
 	return failed, nil
 }
 
-// keep is the keeper's whole life.
+// keep is the keeper's main function.
 func keep(argument string) error {
 	const lockFD = 3
 	syscall.CloseOnExec(lockFD)
-	// Basalt needs its database to drain, so a signal meant for both is let pass.
+	// Basalt needs its database to drain, so a signal meant for both is ignored.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 
 	var p plan
@@ -113,9 +118,10 @@ func keep(argument string) error {
 		defer os.RemoveAll(p.Home)
 	}
 
-	ctx, unused := context.WithCancel(context.Background())
+	// ctx ends when the last user has gone, which is when the exclusive lock is granted.
+	ctx, cancel := context.WithCancel(context.Background())
 	go func() {
-		defer unused()
+		defer cancel()
 		for errors.Is(syscall.Flock(int(users.Fd()), syscall.LOCK_EX), syscall.EINTR) {
 		}
 	}()
@@ -132,7 +138,11 @@ func supervise(ctx context.Context, c *cluster) error {
 	_, cameUp := c.postmaster()
 	if cameUp {
 		// The last keeper was killed, and its server lives on.
-		if poll(ctx, func() (bool, error) { _, alive := c.postmaster(); return !alive, nil }) != nil {
+		err := poll(ctx, func() (bool, error) {
+			_, alive := c.postmaster()
+			return !alive, nil
+		})
+		if err != nil {
 			return c.signal(context.WithoutCancel(ctx), c.stopSignal())
 		}
 	}

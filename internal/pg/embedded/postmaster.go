@@ -31,7 +31,8 @@ func (h *home) postmaster() (pm postmaster, alive bool) {
 	if err != nil {
 		return pm, false
 	}
-	const portLine, statusLine = 3, 7
+	const portLine = 3
+	const statusLine = 7
 	lines := strings.Split(string(content), "\n")
 	pm.pid, _ = strconv.Atoi(lines[0])
 	if len(lines) > statusLine {
@@ -41,8 +42,8 @@ func (h *home) postmaster() (pm postmaster, alive bool) {
 	return pm, pm.pid > 0 && isPostgres(pm.pid)
 }
 
-// isPostgres looks past the bare number where it can: after a container's
-// restart, a dead server's pid is often in use again.
+// isPostgres reports whether pid is a live server. On Linux it checks the program too: after a
+// container's restart, a dead server's pid is often in use again.
 func isPostgres(pid int) bool {
 	if runtime.GOOS != "linux" {
 		return syscall.Kill(pid, 0) == nil

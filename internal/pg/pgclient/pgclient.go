@@ -2,6 +2,7 @@
 package pgclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -10,11 +11,12 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
 )
 
 // variables are libpq's names for the URL parameters that it also takes from the environment.
@@ -40,13 +42,14 @@ func Environ(ctx context.Context, address string, schema string) ([]string, erro
 		// Either error may repeat the password.
 		return nil, errors.New("the database settings do not form a valid connection URL: check database.url and any files that it names")
 	}
-	hosts, ports := []string{cfg.Host}, []string{strconv.Itoa(int(cfg.Port))}
-	for _, other := range cfg.Fallbacks {
-		hosts, ports = append(hosts, other.Host), append(ports, strconv.Itoa(int(other.Port)))
-	}
-	if !strings.Contains(u.Host+u.Query().Get("host"), ",") {
-		// The fallbacks are then the same host without TLS.
-		hosts, ports = hosts[:1], ports[:1]
+	hosts := []string{cfg.Host}
+	ports := []string{strconv.Itoa(int(cfg.Port))}
+	// Unless the URL lists several hosts, the fallbacks are only the same host without TLS.
+	if strings.Contains(u.Host+u.Query().Get("host"), ",") {
+		for _, other := range cfg.Fallbacks {
+			hosts = append(hosts, other.Host)
+			ports = append(ports, strconv.Itoa(int(other.Port)))
+		}
 	}
 	env := append(os.Environ(), "DATABASE_URL="+address, "PGHOST="+strings.Join(hosts, ","), "PGPORT="+strings.Join(ports, ","),
 		"PGUSER="+cfg.User, "PGPASSWORD="+cfg.Password, "PGDATABASE="+cfg.Database, "DB_SCHEMA="+schema)
@@ -58,9 +61,10 @@ func Environ(ctx context.Context, address string, schema string) ([]string, erro
 
 	escaped := strings.NewReplacer(`\`, `\\`, " ", `\ `).Replace(pgx.Identifier{schema}.Sanitize() + ",public")
 	cfg.RuntimeParams["options"] = strings.TrimSpace("-c search_path=" + escaped + " " + cfg.RuntimeParams["options"])
+	cfg.ConnectTimeout = cmp.Or(cfg.ConnectTimeout, 10*time.Second)
 	conn, err := pgconn.ConnectConfig(ctx, cfg)
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && strings.Contains(refusal.Message, "unsupported startup parameter") {
-		// PgBouncer. Tables then need their schema's name.
+		// PgBouncer takes no options at start, so the program must name tables with their schema.
 		return env, nil
 	} else if err != nil {
 		return nil, err
