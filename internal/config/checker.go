@@ -13,7 +13,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 // Error is a wrong setting, as opposed to a failure at run time. It lists every
@@ -46,15 +46,16 @@ func (c *checker) err() error {
 
 // fail records a problem that stops Basalt. The message must not hold a secret.
 func (c *checker) fail(key, format string, args ...any) {
-	note(&c.problems, c.origin(key), key, fmt.Sprintf(format, args...))
+	addMessage(&c.problems, c.origin(key), key, fmt.Sprintf(format, args...))
 }
 
 // warn records something that Basalt runs with.
 func (c *checker) warn(key, format string, args ...any) {
-	note(&c.warnings, c.origin(key), key, fmt.Sprintf(format, args...))
+	addMessage(&c.warnings, c.origin(key), key, fmt.Sprintf(format, args...))
 }
 
-func note(list *[]string, parts ...string) {
+// addMessage joins the parts that are not empty into one safe line.
+func addMessage(list *[]string, parts ...string) {
 	if len(*list) >= maxMessages {
 		return
 	}
@@ -154,7 +155,7 @@ func (c *checker) date(key string, d Date, fatal bool) {
 	case fatal:
 		c.fail(key, "got %q; want a date as YYYY-MM-DD", d)
 	default:
-		c.warn(key, "%q is not a date as YYYY-MM-DD, so it sets no floor", d)
+		c.warn(key, "%q is not a date as YYYY-MM-DD, so it leaves out no dates", d)
 	}
 }
 

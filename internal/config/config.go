@@ -7,33 +7,34 @@
 // struct, pointer, slice, string-keyed map, or a type that unmarshals itself.
 package config
 
-import "time"
+import (
+	"log/slog"
+	"time"
+)
 
 // Config is every setting. After Load, fallbacks are already applied: a field
 // holds the value to use unless its comment gives zero a meaning.
 type Config struct {
-	Network       Network      `yaml:"network"`
-	Indexer       Indexer      `yaml:"indexer"`
-	Database      Database     `yaml:"database"`
-	DataDir       string       `yaml:"data_dir" env:"BASALT_DATA_DIR"`
-	AggregatesDir string       `yaml:"aggregates_dir"` // Empty: no aggregates.
-	Web           Web          `yaml:"web"`
-	GraphQL       GraphQL      `yaml:"graphql"`
-	Log           Log          `yaml:"log"`
-	UI            UI           `yaml:"ui"`
-	Snapshotters  Snapshotters `yaml:"snapshotters"`
-	Events        []Event      `yaml:"events"`
-	Wallets       Wallets      `yaml:"wallets"`
+	Instance      string        `yaml:"instance" env:"BASALT_INSTANCE"` // Empty: the one without a name.
+	Network       Network       `yaml:"network"`
+	Indexer       Indexer       `yaml:"indexer"`
+	Database      Database      `yaml:"database"`
+	DataDir       string        `yaml:"data_dir" env:"BASALT_DATA_DIR"` // Of an instance, its own part; see SharedDir.
+	AggregatesDir string        `yaml:"aggregates_dir"`                 // Empty: no aggregates.
+	Web           Web           `yaml:"web"`
+	Alerts        Alerts        `yaml:"alerts"`
+	GraphQL       GraphQL       `yaml:"graphql"`
+	Log           Log           `yaml:"log"`
+	UI            UI            `yaml:"ui"`
+	Snapshotters  Snapshotters  `yaml:"snapshotters"`
+	Events        []Event       `yaml:"events"`
+	ChainTables   ChainTables   `yaml:"chain_tables" env:"BASALT_CHAIN_TABLES"`
+	ChainMessages ChainMessages `yaml:"chain_messages"`
+	Wallets       Wallets       `yaml:"wallets"`
+	Sinks         []Sink        `yaml:"sinks"`
 
 	// File is the file that was read, or empty if there was none.
 	File string `yaml:"-"`
-}
-
-// Web configures the HTTP listener.
-type Web struct {
-	Enabled bool   `yaml:"enabled" env:"WEB_ENABLED"`
-	Addr    string `yaml:"addr" env:"WEB_ADDR"`
-	Token   string `yaml:"token" env:"WEB_TOKEN" secret:"value"`
 }
 
 // GraphQL configures the proxy to PostGraphile.
@@ -49,6 +50,12 @@ type Log struct {
 	File   string `yaml:"file" env:"LOG_FILE"`     // Empty unless the operator named one.
 }
 
+// Threshold returns the lowest level that is logged.
+func (l Log) Threshold() (level slog.Level) {
+	_ = level.UnmarshalText([]byte(l.Level)) // Load has checked it
+	return level
+}
+
 // UI configures the terminal front end.
 type UI struct {
 	ASCII bool `yaml:"ascii" env:"BASALT_ASCII"`
@@ -61,7 +68,7 @@ func Default() *Config {
 			StartHeight:          1,
 			FetchWorkers:         16,
 			HardMax:              256,
-			FetchBatchSize:       50,
+			FetchBatchSize:       defaultBatch,
 			WriteBatchRows:       20000,
 			QueueDepth:           200,
 			TipPollInterval:      3 * time.Second,
@@ -76,10 +83,11 @@ func Default() *Config {
 		},
 		Database: Database{
 			Host: "localhost", Port: 5432, User: "postgres", Name: "postgres",
-			Schema: "app", PoolSize: 8, SSLMode: "disable",
+			Schema: "app", PoolSize: 8, SilenceTimeout: 10 * time.Second, SSLMode: "disable",
 		},
 		AggregatesDir: "./aggregates",
 		Web:           Web{Enabled: true, Addr: ":8080"},
+		Alerts:        Alerts{After: 30 * time.Second, MaxLag: 100, Heartbeat: Heartbeat{Interval: time.Minute}},
 		GraphQL:       GraphQL{Upstream: "http://graphql:5000"},
 		Log:           Log{Format: "json", Level: "info"},
 		Snapshotters: Snapshotters{

@@ -3,8 +3,10 @@ package config
 import (
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Database says where the tables live.
@@ -19,8 +21,10 @@ type Database struct {
 	PoolSize int    `yaml:"pool_size" env:"DB_POOL_SIZE"`
 	SSLMode  string `yaml:"ssl_mode" env:"DB_SSLMODE"`
 
+	SilenceTimeout time.Duration `yaml:"silence_timeout" env:"DB_SILENCE_TIMEOUT"`
+
 	// Given is true if any database key or variable was set. Otherwise Basalt
-	// runs its private server in DataDir, and ConnURL does not apply.
+	// runs its private server in SharedDir, and ConnURL does not apply.
 	Given bool `yaml:"-"`
 }
 
@@ -28,6 +32,9 @@ const (
 	maxPoolSize   = 1000
 	maxIdentifier = 63 // PostgreSQL cuts longer names without an error.
 )
+
+// serverKeys are those whose author cannot have meant the private server.
+var serverKeys = []string{"database.url", "database.host", "database.port", "database.user", "database.password", "database.database", "database.ssl_mode"}
 
 // ConnURL returns the URL to connect to, password included.
 func (d *Database) ConnURL() string {
@@ -54,11 +61,19 @@ func (d *Database) validate(c *checker) {
 	for key := range c.origins {
 		d.Given = d.Given || strings.HasPrefix(key, "database.")
 	}
+	if c.given("database.schema") && !slices.ContainsFunc(serverKeys, c.given) {
+		c.warn("database.schema", "selects the server at localhost:5432, as every database key does; "+
+			"to keep a second chain in the private PostgreSQL, remove it and use -instance NAME")
+	}
 	def := Default().Database
 	orDefault(&d.Host, def.Host)
 	orDefault(&d.Schema, def.Schema)
 	orDefault(&d.SSLMode, def.SSLMode)
 	orDefault(&d.PoolSize, def.PoolSize)
+	orDefault(&d.SilenceTimeout, def.SilenceTimeout)
+	if d.SilenceTimeout < 100*time.Millisecond || d.SilenceTimeout > time.Hour {
+		c.fail("database.silence_timeout", "is %v; want 100ms to 1h", d.SilenceTimeout)
+	}
 	between(c, "database.port", d.Port, 1, 65535)
 	between(c, "database.pool_size", d.PoolSize, 1, maxPoolSize)
 	c.oneOf("database.ssl_mode", d.SSLMode, "disable", "allow", "prefer", "require", "verify-ca", "verify-full")

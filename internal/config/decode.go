@@ -12,21 +12,22 @@ import (
 // maxValues bounds the work that aliases can multiply.
 const maxValues = 100_000
 
-// decoder maps parsed YAML onto structs. It stands in for yaml.v3's own mapping
+// decoder maps parsed YAML onto structs. It replaces yaml.v3's own mapping
 // to keep each key's line, to report all faults by key, and to take quoted numbers.
 type decoder struct {
 	*checker
 	file   string
 	root   reflect.Value
-	budget int
+	budget int // The values that may still be read.
 }
 
 func (d *decoder) at(n *yaml.Node) string { return fmt.Sprintf("%s:%d", d.file, n.Line) }
 
 func (d *decoder) refuse(n *yaml.Node, key, message string) {
-	note(&d.problems, d.at(n), key, message)
+	addMessage(&d.problems, d.at(n), key, message)
 }
 
+// resolve follows an alias.
 func resolve(n *yaml.Node) *yaml.Node {
 	if n.Kind == yaml.AliasNode {
 		return n.Alias
@@ -37,11 +38,14 @@ func resolve(n *yaml.Node) *yaml.Node {
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
 
 func (d *decoder) decode(n *yaml.Node, v reflect.Value, key string, secret bool) {
-	if d.budget--; d.budget < 0 {
+	d.budget--
+	if d.budget < 0 {
 		return
 	}
 	n = resolve(n)
-	if n.Kind == yaml.ScalarNode && (!strings.HasPrefix(n.ShortTag(), "!!") || n.Anchor != "" && n.Value == "" && n.Style == 0) {
+	hasOwnTag := !strings.HasPrefix(n.ShortTag(), "!!")
+	isOnlyAnAnchor := n.Anchor != "" && n.Value == "" && n.Style == 0
+	if n.Kind == yaml.ScalarNode && (hasOwnTag || isOnlyAnAnchor) {
 		d.refuse(n, key, "YAML does not read a value that starts with ! or & as text; put it in quotes")
 		return
 	}
@@ -109,7 +113,7 @@ func (d *decoder) structure(n *yaml.Node, v reflect.Value, key string) {
 		} else if !strings.HasPrefix(name, "x-") && len(d.warnings) < maxMessages {
 			// Without a space after its colon, a key swallows its value.
 			name, _, _ = strings.Cut(name, ":")
-			note(&d.warnings, d.at(p.key), join(key, name), "unknown key, ignored"+suggest(name, fields, d.root))
+			addMessage(&d.warnings, d.at(p.key), join(key, name), "unknown key, ignored"+suggest(name, fields, d.root))
 		}
 	}
 }
@@ -118,7 +122,8 @@ type pair struct{ key, value *yaml.Node }
 
 // pairs lists a mapping's entries, followed by those that "<<" merges in and it does not set itself.
 func (d *decoder) pairs(n *yaml.Node, key string) []pair {
-	if d.budget -= 1 + len(n.Content); d.budget < 0 {
+	d.budget -= 1 + len(n.Content)
+	if d.budget < 0 {
 		return nil
 	}
 	var own, merged []pair
@@ -130,12 +135,14 @@ func (d *decoder) pairs(n *yaml.Node, key string) []pair {
 		} else if first, twice := lines[p.key.Value]; twice {
 			d.refuse(p.key, join(key, p.key.Value), fmt.Sprintf("already set on line %d; keep one of the two", first))
 		} else {
-			own, lines[p.key.Value] = append(own, p), p.key.Line
+			own = append(own, p)
+			lines[p.key.Value] = p.key.Line
 		}
 	}
 	for _, p := range merged {
 		if _, set := lines[p.key.Value]; !set {
-			own, lines[p.key.Value] = append(own, p), p.key.Line
+			own = append(own, p)
+			lines[p.key.Value] = p.key.Line
 		}
 	}
 	return own
@@ -148,9 +155,13 @@ func (d *decoder) merge(n *yaml.Node, key string) []pair {
 	}
 	var merged []pair
 	for _, source := range sources {
-		if source = resolve(source); source.Kind != yaml.MappingNode {
+		source = resolve(source)
+		if source.Kind != yaml.MappingNode {
 			d.refuse(source, key, "<< takes an alias of keys and values")
-		} else if merged = append(merged, d.pairs(source, key)...); d.budget < 0 {
+			continue
+		}
+		merged = append(merged, d.pairs(source, key)...)
+		if d.budget < 0 {
 			return nil
 		}
 	}

@@ -25,11 +25,12 @@ func TestReferenceGivesEveryKeyItsDefaultAndVariable(t *testing.T) {
 	for _, m := range referenceRow.FindAllStringSubmatch(read(t, "docs/config.md"), -1) {
 		rows[strings.ReplaceAll(m[1], "[]", "[0]")] = row{strings.Trim(m[2], "[]"), m[3]}
 	}
-	cfg := setup{file: "network: {endpoints: [{url: 'http://node'}]}"}.load(t)
+	cfg := setup{file: "network: {endpoints: [{url: 'http://node'}]}\nalerts: {webhooks: ['http://pager']}"}.load(t)
 	cfg.Network.Endpoints[0].URL, cfg.DataDir = "", ""
+	cfg.Alerts.Webhooks[0] = AlertWebhook{}
 	walk(reflect.ValueOf(cfg), "", func(f field) {
-		section := f.value.Kind() == reflect.Struct || f.key == "network.endpoints"
-		if section || strings.HasPrefix(f.key, "events") || strings.HasPrefix(f.key, "wallets") {
+		section := f.value.Kind() == reflect.Struct || f.key == "network.endpoints" || f.key == "alerts.webhooks"
+		if section || strings.HasPrefix(f.key, "events") || strings.HasPrefix(f.key, "wallets") || f.key == "sinks" {
 			return
 		}
 		row, listed := rows[f.key]

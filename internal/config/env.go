@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// applyEnv follows lava-indexer: an empty variable is unset, an unparsable one
-// is ignored, and a boolean is true only for 1 or true. Unlike it, it warns.
+// applyEnv sets the keys that have a variable. An empty variable counts as unset, one that cannot
+// be parsed is ignored with a warning, and a boolean is true only for 1 or true.
 func (cfg *Config) applyEnv(c *checker, getenv func(string) string) {
 	walk(reflect.ValueOf(cfg), "", func(f field) {
 		name := f.tag.Get("env")

@@ -17,8 +17,13 @@ type Event struct {
 	// blocks and lets REST endpoints serve the handler.
 	TxOnly bool `yaml:"tx_only"`
 	// Suffixed reads keys like "CU.17" as key "CU" of record 17, with a row for each record.
-	Suffixed bool          `yaml:"suffixed"`
-	Columns  []EventColumn `yaml:"columns"`
+	Suffixed bool `yaml:"suffixed"`
+	// Repeated makes a row for each repetition of the keys in one event.
+	Repeated bool `yaml:"repeated"`
+	// StartHeight takes the place of the indexer's for this table. 0: the indexer's.
+	StartHeight int64         `yaml:"start_height"`
+	Where       Where         `yaml:"where"`
+	Columns     []EventColumn `yaml:"columns"`
 }
 
 // EventColumn is one attribute of a declared event.
@@ -28,6 +33,17 @@ type EventColumn struct {
 	Type string `yaml:"type"` // One of ColumnTypes. Default: text.
 	// Dictionary is the table behind a dictionary column: event_words, providers or chains.
 	Dictionary string `yaml:"dictionary"`
+	// Unquote reads the JSON string of a typed event. Only text and dictionary columns need telling.
+	Unquote  bool     `yaml:"unquote"`
+	Fallback Fallback `yaml:"fallback"`
+	Index    bool     `yaml:"index"`
+}
+
+// Fallback is the attribute of an earlier event of the same transaction that fills a column
+// whose own key is absent. It is stored with the declaration.
+type Fallback struct {
+	Type string `yaml:"type" json:"type"`
+	Key  string `yaml:"key" json:"key"` // Default: the column's.
 }
 
 // ColumnTypes are the types of a declared column.
@@ -73,12 +89,15 @@ func validateEvents(c *checker, events []Event) {
 	taken := map[string]bool{}
 	for i := range events {
 		e, key := &events[i], fmt.Sprintf("events[%d]", i)
-		if e.Name = cmp.Or(e.Name, e.Type); e.Type != "" || len(e.Types) == 0 {
-			e.Types, e.Type = append(e.Types, cmp.Or(e.Type, e.Name)), ""
+		e.Name = cmp.Or(e.Name, e.Type)
+		if e.Type != "" || len(e.Types) == 0 {
+			e.Types = append(e.Types, cmp.Or(e.Type, e.Name))
+			e.Type = ""
 		}
 		slices.Sort(e.Types)
 		e.Types = slices.Compact(e.Types)
-		switch c.sqlName(key+".name", e.Name); {
+		c.sqlName(key+".name", e.Name)
+		switch {
 		case !TableNameFree(e.Name):
 			c.fail(key+".name", "%q is one of Basalt's own names; choose another", e.Name)
 		case taken[e.Name]:
@@ -87,6 +106,11 @@ func validateEvents(c *checker, events []Event) {
 			c.fail(key+".types", "has an empty type; want names such as transfer")
 		}
 		taken[e.Name] = true
+		if e.Repeated && e.Suffixed {
+			c.fail(key+".repeated", "cannot go with suffixed, since each numbers the event's records; keep one")
+		}
+		between(c, key+".start_height", e.StartHeight, 0, maxHeight)
+		e.Where.validate(c, key+".where")
 		e.validateColumns(c, key+".columns")
 	}
 }
@@ -108,8 +132,19 @@ func (e *Event) validateColumns(c *checker, key string) {
 		} else if column.Dictionary != "" {
 			c.fail(key+".dictionary", "needs type: dictionary")
 		}
+		if column.Index && column.Type == "coins" {
+			c.fail(key+".index", "coins have no order to index; index another column, or one denom's amount in SQL")
+		}
+		column.Unquote = column.Unquote && (column.Type == "text" || column.Type == "dictionary")
+		if fallback := &column.Fallback; *fallback != (Fallback{}) {
+			orDefault(&fallback.Key, column.Key)
+			if fallback.Type == "" || slices.Contains(e.Types, fallback.Type) {
+				c.fail(key+".fallback.type", "got %q; want an event type other than the table's own, such as coin_spent", fallback.Type)
+			}
+		}
 		name := column.SQLName()
-		if c.sqlName(key+".name", column.Name); !ColumnNameFree(name) || taken[name] {
+		c.sqlName(key+".name", column.Name)
+		if !ColumnNameFree(name) || taken[name] {
 			c.fail(key+".name", "the table already has a column %q; choose another name, and give the attribute as key", name)
 		}
 		taken[name] = true

@@ -30,16 +30,21 @@ func DecodeFile[T any](path string, target *T) (warnings []string, err error) {
 // decodeFile reads the YAML file at path over target, a pointer to a struct.
 // It returns what makes the whole file unusable; faults of single keys go to c.
 func decodeFile(c *checker, path string, target any) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxFileBytes+1))
+	data, err := readFile(path)
 	if err != nil {
 		return err
 	}
 	return decodeBytes(c, path, data, target)
+}
+
+// readFile stops one byte past the limit.
+func readFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, maxFileBytes+1))
 }
 
 func decodeBytes(c *checker, name string, data []byte, target any) error {
@@ -47,7 +52,7 @@ func decodeBytes(c *checker, name string, data []byte, target any) error {
 		return fmt.Errorf("%s: larger than the limit of 1 MiB; is it the right file?", name)
 	}
 	stream := yaml.NewDecoder(bytes.NewReader(data))
-	d := &decoder{checker: c, file: name, budget: maxValues}
+	d := &decoder{checker: c, file: name, root: reflect.ValueOf(target), budget: maxValues}
 	for seen := false; ; {
 		var doc yaml.Node
 		if err := stream.Decode(&doc); errors.Is(err, io.EOF) {
@@ -62,7 +67,7 @@ func decodeBytes(c *checker, name string, data []byte, target any) error {
 		if seen {
 			return fmt.Errorf("%s:%d: a second YAML document starts here; remove the --- line", name, doc.Line)
 		}
-		seen, d.root = true, reflect.ValueOf(target)
+		seen = true
 		d.decode(root, d.root.Elem(), "", false)
 	}
 	if d.budget < 0 {
@@ -73,8 +78,8 @@ func decodeBytes(c *checker, name string, data []byte, target any) error {
 
 const noBreakSpace = "this line has a no-break space, as web pages leave; type plain spaces"
 
-// slips are the marks of editing and pasting that break a file.
-var slips = []struct {
+// commonMistakes are the traces of editing and pasting that break a file.
+var commonMistakes = []struct {
 	line  *regexp.Regexp
 	cause string
 }{
@@ -89,9 +94,9 @@ var syntaxLine = regexp.MustCompile(`^line (\d+): `)
 func explainSyntax(name string, data []byte, err error) error {
 	msg := strings.TrimPrefix(err.Error(), "yaml: ")
 	lines := strings.Split(string(data), "\n")
-	for _, slip := range slips {
-		if i := slices.IndexFunc(lines, slip.line.MatchString); i >= 0 {
-			return fmt.Errorf("%s:%d: %s", name, i+1, slip.cause)
+	for _, mistake := range commonMistakes {
+		if i := slices.IndexFunc(lines, mistake.line.MatchString); i >= 0 {
+			return fmt.Errorf("%s:%d: %s", name, i+1, mistake.cause)
 		}
 	}
 	if i := slices.IndexFunc(lines, func(s string) bool { return !utf8.ValidString(s) }); i >= 0 && strings.Contains(msg, "UTF-8") {
@@ -102,7 +107,8 @@ func explainSyntax(name string, data []byte, err error) error {
 		return fmt.Errorf("%s: a value starts with * but names no anchor; put it in quotes", name)
 	}
 	if m := syntaxLine.FindStringSubmatch(msg); m != nil {
-		name, msg = name+":"+m[1], msg[len(m[0]):]
+		name += ":" + m[1]
+		msg = msg[len(m[0]):]
 	}
 	return fmt.Errorf("%s: not valid YAML: %s; check the indentation and the quotes from here on", name, msg)
 }

@@ -64,7 +64,7 @@ var refusals = []struct{ file, want string }{
 	{"indexer: {tip_poll_interval: 3}", "want a duration with its unit"},
 	{"indexer: {start_height: 9, end_height: 8}", "indexer.end_height: 8 is below the start height"},
 	{"indexer: [a]", "indexer: got a list"},
-	{"network:\n  endpoints:\n    - url: http://a\n    - kind: RPC\n      url: http://b", `c.yml:4: network.endpoints[1].kind: got "RPC"; want rpc or rest`},
+	{"network:\n  endpoints:\n    - url: http://a\n    - kind: RPC\n      url: http://b", `c.yml:4: network.endpoints[1].kind: got "RPC"; want rpc, rest, grpc or store`},
 	{"network:\n  endpoints:\n    - kind: rpc", "c.yml:3: network.endpoints[0].url: want a URL"},
 	{"network: {endpoints: [{url: 'http://a', rate_limit: NaN}]}", "want a number"},
 	{"network: {endpoints: [{url: 'http://a', name: n}, {url: 'http://b', name: n}]}", `"n" is taken`},

@@ -105,7 +105,7 @@ snapshotters:
   check_interval: 0s
   provider_rewards: {earliest_date: soon, concurrency: 0, snapshot_anchor: noon}`,
 		vars: []string{"DB_PORT=five", "WEB_ENABLED=yes", "GRAPHQL_ENABLED=TRUE", "LOG_FORMAT=TEXT"},
-	}.load(t, "DB_PORT is ignored", "WEB_ENABLED", `"rewards" selects nothing`, `"soon"`, `"noon"`, `"verbose"`)
+	}.load(t, "DB_PORT is ignored", "WEB_ENABLED", "-5 is taken for 1", `"rewards" selects nothing`, `"soon"`, `"noon"`, `"verbose"`)
 	x, s := cfg.Indexer, cfg.Snapshotters
 	same(t, "indexer", []any{x.StartHeight, x.TipPollInterval, x.FailureRetryInterval, x.FailureMaxRetries}, []any{int64(1), 3 * time.Second, time.Duration(0), 0})
 	same(t, "database", []any{cfg.Database.Port, cfg.Database.Schema, cfg.Database.SSLMode}, []any{5432, "app", "disable"})
@@ -133,8 +133,8 @@ func TestAnyDatabaseSettingTurnsThePrivateServerOff(t *testing.T) {
 		true:  {{file: "database: {host: localhost}"}, {vars: []string{"DB_SCHEMA=app"}}, {vars: []string{"DATABASE_URL=postgres://h/d"}}},
 	} {
 		for _, s := range setups {
-			if got := s.load(t).Database.Given; got != want {
-				t.Errorf("%+v: Given = %v", s, got)
+			if cfg, _, err := s.try(t); err != nil || cfg.Database.Given != want {
+				t.Errorf("%+v: want Given = %v; error: %v", s, want, err)
 			}
 		}
 	}

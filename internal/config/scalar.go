@@ -20,35 +20,38 @@ func setScalar(v reflect.Value, s string) (want string) {
 		}
 		return ""
 	}
-	word, ok := strings.TrimSpace(s), true
+	word := strings.TrimSpace(s)
 	switch {
 	case v.Kind() == reflect.String:
 		v.SetString(s)
-	case v.Kind() == reflect.Bool:
-		on := containsFold([]string{"true", "yes", "y", "on", "1"}, word)
-		if ok = on || containsFold([]string{"false", "no", "n", "off", "0"}, word); ok {
-			v.SetBool(on)
-		}
+	case v.Kind() == reflect.Bool && containsFold([]string{"true", "yes", "y", "on", "1"}, word):
+		v.SetBool(true)
+	case v.Kind() == reflect.Bool && containsFold([]string{"false", "no", "n", "off", "0"}, word):
+		v.SetBool(false)
 	case v.Type() == reflect.TypeFor[time.Duration]():
 		d, err := time.ParseDuration(word)
-		if ok = err == nil; ok {
-			v.SetInt(int64(d))
+		if err != nil {
+			return describe(v)
 		}
+		v.SetInt(int64(d))
 	case v.CanInt():
 		n, err := parseInt(word)
-		if ok = err == nil && !v.OverflowInt(n); ok {
-			v.SetInt(n)
+		if err != nil || v.OverflowInt(n) {
+			return describe(v)
 		}
+		v.SetInt(n)
 	case v.CanUint():
 		n, err := parseInt(word)
-		if ok = err == nil && n >= 0 && !v.OverflowUint(uint64(n)); ok {
-			v.SetUint(uint64(n))
+		if err != nil || n < 0 || v.OverflowUint(uint64(n)) {
+			return describe(v)
 		}
+		v.SetUint(uint64(n))
 	case v.CanFloat():
 		n, err := strconv.ParseFloat(word, 64)
-		if ok = err == nil && !math.IsNaN(n) && !math.IsInf(n, 0); ok {
-			v.SetFloat(n)
+		if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
+			return describe(v)
 		}
+		v.SetFloat(n)
 	case v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.String:
 		items := splitList(s)
 		v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
@@ -56,12 +59,9 @@ func setScalar(v reflect.Value, s string) (want string) {
 			v.Index(i).SetString(item)
 		}
 	default:
-		ok = false
+		return describe(v)
 	}
-	if ok {
-		return ""
-	}
-	return describe(v)
+	return ""
 }
 
 var exponent = regexp.MustCompile(`^([-+]?\d+)[eE]\+?(1?\d)$`)
@@ -83,7 +83,8 @@ func parseInt(s string) (int64, error) {
 func splitList(s string) []string {
 	var items []string
 	for item := range strings.SplitSeq(s, ",") {
-		if item = strings.TrimSpace(item); item != "" {
+		item = strings.TrimSpace(item)
+		if item != "" {
 			items = append(items, item)
 		}
 	}

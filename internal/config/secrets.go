@@ -1,16 +1,19 @@
 package config
 
 import (
-	"encoding/base64"
 	"net/url"
 	"reflect"
 	"slices"
-	"strings"
+
+	"github.com/basalt-indexer/basalt/internal/pure/redact"
 )
 
 // minKeyLength tells a key in a URL from a word such as "api" or "v3", which
 // cannot be struck from the log without making it unreadable.
 const minKeyLength = 8
+
+// plainWords are long enough for keys, but stand in every URL that some services give out.
+var plainWords = []string{"services", "webhooks", "heartbeat"}
 
 // Secrets lists the texts that must reach no output: passwords, tokens, header
 // values, and what may be a key in a URL's user, path or query. The redactor
@@ -19,7 +22,7 @@ func (cfg *Config) Secrets() []string {
 	var secrets []string
 	walk(reflect.ValueOf(cfg), "", func(f field) {
 		if h, ok := f.value.Interface().(Headers); ok {
-			secrets = append(secrets, headerSecrets(h)...)
+			secrets = append(secrets, redact.SecretsInHeaders(h, minKeyLength)...)
 			return
 		}
 		for _, s := range stringsIn(f.value) {
@@ -51,40 +54,12 @@ func stringsIn(v reflect.Value) []string {
 	return all
 }
 
-func headerSecrets(h Headers) []string {
-	var secrets []string
-	for name, value := range h {
-		// These carry public words, such as "archive", that also name endpoints.
-		if containsFold([]string{"lava-extension", "accept", "content-type"}, name) {
-			continue
-		}
-		secrets = append(secrets, value)
-		if _, credentials, ok := strings.Cut(value, " "); ok && len(credentials) >= minKeyLength {
-			secrets = append(secrets, credentials)
-		}
-	}
-	return secrets
-}
-
 func urlSecrets(address string) []string {
 	u, err := url.Parse(address)
 	if err != nil {
 		return []string{address}
 	}
-	parts := append(strings.Split(u.Path, "/"), u.User.Username(), u.RawQuery)
-	for name, values := range u.Query() {
-		parts = append(parts, values...)
-		if values[0] == "" {
-			parts = append(parts, name)
-		}
-	}
-	parts = slices.DeleteFunc(parts, func(s string) bool { return len(s) < minKeyLength })
-	if u.User == nil {
-		return parts
-	}
-	password, _ := u.User.Password()
-	basicAuth := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
-	return append(parts, password, basicAuth)
+	return slices.DeleteFunc(redact.SecretsInURL(u, minKeyLength), func(part string) bool { return slices.Contains(plainWords, part) })
 }
 
 func dsnSecrets(address string) []string {

@@ -4,9 +4,11 @@ import (
 	"net/url"
 	"slices"
 	"time"
+
+	"github.com/basalt-indexer/basalt/internal/pure/redact"
 )
 
-// Snapshotters configures the calendar jobs. Load resolves the REST fallbacks,
+// Snapshotters configures the monthly snapshots. Load resolves the REST fallbacks,
 // so an empty RESTURL means that there is no REST endpoint at all.
 type Snapshotters struct {
 	Handlers        Names           `yaml:"handlers" env:"SNAPSHOTTERS_HANDLERS"`
@@ -59,13 +61,16 @@ func (i Instant) Time() time.Time {
 
 func (s *Snapshotters) validate(c *checker, endpoints []Endpoint) {
 	const key = "snapshotters."
-	def, rewards, prices, supply := Default().Snapshotters, &s.ProviderRewards, &s.DenomPrices, &s.Supply
+	def := Default().Snapshotters
+	rewards := &s.ProviderRewards
+	prices := &s.DenomPrices
+	supply := &s.Supply
 	c.names(key+"handlers", s.Handlers, "provider_rewards", "denom_prices", "supply")
 	orDefault(&s.CheckInterval, def.CheckInterval)
 	orDefault(&rewards.Concurrency, def.ProviderRewards.Concurrency)
 	between(c, key+"provider_rewards.concurrency", rewards.Concurrency, 1, maxWorkers)
 
-	// lava-indexer starts with a malformed date in the cases that only warn here.
+	// A malformed date is fatal only for a selected snapshotter that reads a node.
 	c.date(key+"provider_rewards.earliest_date", rewards.EarliestDate, s.Handlers.Selects("provider_rewards"))
 	c.date(key+"supply.earliest_date", supply.EarliestDate, s.Handlers.Selects("supply"))
 	c.date(key+"denom_prices.earliest_date", prices.EarliestDate, false)
@@ -89,8 +94,8 @@ func (s *Snapshotters) validate(c *checker, endpoints []Endpoint) {
 	resolveREST(c, key+"supply", &supply.RESTURL, &supply.RESTHeaders, fallback)
 }
 
-// resolveREST fills a snapshotter's empty URL and headers from fallback. Like
-// lava-indexer it lends the headers even to another host, but it says so.
+// resolveREST fills a snapshotter's empty URL and headers from fallback. Existing
+// configs rely on getting the headers even for another host, so that is only a warning.
 func resolveREST(c *checker, key string, address *string, headers *Headers, fallback Endpoint) {
 	if *address == "" {
 		*address = fallback.URL
@@ -102,7 +107,7 @@ func resolveREST(c *checker, key string, address *string, headers *Headers, fall
 		return
 	}
 	*headers = fallback.Headers
-	if len(headerSecrets(*headers)) > 0 && hostOf(*address) != hostOf(fallback.URL) {
+	if len(redact.SecretsInHeaders(*headers, minKeyLength)) > 0 && hostOf(*address) != hostOf(fallback.URL) {
 		c.warn(key+".rest_url", "is sent the headers of %s, which is another host; set rest_headers to send others", hostOf(fallback.URL))
 	}
 }

@@ -26,6 +26,8 @@ type Wallets struct {
 	EVM             WalletPace  `yaml:"evm"`
 	Solana          SolanaPace  `yaml:"solana"`
 	Sweep           WalletSweep `yaml:"sweep"`
+	// HeadPoll is how often an EVM node is asked for its head. Zero: new blocks wait for the sweep.
+	HeadPoll time.Duration `yaml:"head_poll"`
 
 	JobAttempts   int           `yaml:"job_attempts"`
 	RetryDelay    time.Duration `yaml:"retry_delay"`
@@ -33,10 +35,12 @@ type Wallets struct {
 
 	PriceResolution time.Duration `yaml:"price_resolution"`
 	PriceRetry      time.Duration `yaml:"price_retry"`
+	PriceRefresh    time.Duration `yaml:"price_refresh"` // Of current prices.
 
 	Spam           SpamLists      `yaml:"spam"`
 	MoralisStreams MoralisStreams `yaml:"moralis_streams"`
 	Consumers      []Consumer     `yaml:"consumers"`
+	listed         []Sink         // The entries of sinks that get the wallets' messages.
 }
 
 // WalletProvider is one source of wallet history. Zero fields take its type's defaults.
@@ -57,12 +61,6 @@ type PriceSource struct {
 	URL       string  `yaml:"url" secret:"url"`
 	APIKey    string  `yaml:"api_key" secret:"value"`
 	RateLimit float64 `yaml:"rate_limit"`
-}
-
-// WalletChain describes a chain that is not built in.
-type WalletChain struct {
-	WrappedNative string       `yaml:"wrapped_native"`
-	PricesAs      wallet.Chain `yaml:"prices_as"`
 }
 
 // WalletPace is how much history a new wallet gets, and how long the pause between its runs is.
@@ -120,7 +118,7 @@ func (c Consumer) Key() ([]byte, error) {
 
 // Enabled reports whether this process has a part in the wallet pipeline.
 func (w *Wallets) Enabled() bool {
-	return len(w.Providers) > 0 || len(w.Consumers) > 0 || w.MoralisStreams.Secret != ""
+	return len(w.Providers) > 0 || len(w.Sinks()) > 0 || w.MoralisStreams.Secret != ""
 }
 
 func defaultWallets() Wallets {
@@ -138,10 +136,12 @@ func defaultWallets() Wallets {
 			PollInterval: 10 * time.Minute, PollWallets: 10,
 		},
 		Sweep:           WalletSweep{Interval: 20 * time.Minute, Chunk: 50, SkipWithin: 50},
+		HeadPoll:        500 * time.Millisecond,
 		JobAttempts:     10,
 		RetryDelay:      5 * time.Second,
 		TakeoverAfter:   time.Minute,
 		PriceResolution: 5 * time.Minute,
 		PriceRetry:      10 * time.Minute,
+		PriceRefresh:    5 * time.Minute,
 	}
 }

@@ -18,7 +18,8 @@ func (w *Wallets) validate(c *checker) {
 	w.MoralisStreams.Secret = strings.TrimSpace(w.MoralisStreams.Secret)
 	for i := range w.Consumers {
 		key := fmt.Sprintf("wallets.consumers[%d]", i)
-		w.Consumers[i].validate(c, key)
+		w.Consumers[i].validateDelivery(c, key)
+		w.Consumers[i].validateEndpoint(c, key)
 		if name := w.Consumers[i].Name; slices.ContainsFunc(w.Consumers[:i], func(o Consumer) bool { return o.Name == name }) {
 			c.fail(key+".name", "%q is taken; each consumer needs a name of its own", name)
 		}
@@ -37,15 +38,7 @@ func (w *Wallets) validateSources(c *checker) {
 		c.source(fmt.Sprintf("wallets.prices[%d]", i), &p.Type, &p.URL, &p.APIKey, p.RateLimit)
 	}
 	c.chains("wallets.accepted_chains", w.AcceptedChains)
-	w.Chains = byChain(c, "wallets.chains", w.Chains, func(key string, chain wallet.Chain, v WalletChain) WalletChain {
-		if v.WrappedNative != "" {
-			v.WrappedNative = c.address(key+".wrapped_native", chain, v.WrappedNative)
-		}
-		if v.PricesAs != "" {
-			v.PricesAs = c.chain(key+".prices_as", v.PricesAs)
-		}
-		return v
-	})
+	w.Chains = byChain(c, "wallets.chains", w.Chains, c.walletChain)
 }
 
 func (w *Wallets) validatePace(c *checker) {
@@ -63,8 +56,10 @@ func (w *Wallets) validatePace(c *checker) {
 	c.positive("wallets.timeout", w.Timeout)
 	c.positive("wallets.retry_delay", w.RetryDelay)
 	c.positive("wallets.price_retry", w.PriceRetry)
+	c.positive("wallets.price_refresh", w.PriceRefresh)
 	c.positive("wallets.sweep.interval", w.Sweep.Interval)
 	c.positive("wallets.solana.poll_interval", w.Solana.PollInterval)
+	c.within("wallets.head_poll", w.HeadPoll, 0, time.Hour)
 	c.within("wallets.evm.continuation", w.EVM.Continuation, 0, 24*time.Hour)
 	c.within("wallets.solana.continuation", w.Solana.Continuation, 0, 24*time.Hour)
 	c.within("wallets.takeover_after", w.TakeoverAfter, time.Second, 24*time.Hour)
@@ -92,16 +87,19 @@ func (s *SpamLists) validate(c *checker) {
 
 var consumerName = regexp.MustCompile(`^[a-z0-9]+([_-][a-z0-9]+)*$`)
 
-func (v *Consumer) validate(c *checker, key string) {
-	if !consumerName.MatchString(v.Name) || len(v.Name) > 40 {
-		c.fail(key+".name", "got %.60q; want up to 40 lower-case letters, digits, - and _, such as alerts", v.Name)
-	}
+func (v *Consumer) validateEndpoint(c *checker, key string) {
 	// Only a copy loses its trailing slash, which a consumer's route may need.
 	v.URL = strings.TrimSpace(v.URL)
 	c.httpURL(key+".url", new(v.URL))
 	c.headers(key+".headers", v.Headers)
 	if _, err := v.Key(); err != nil {
 		c.fail(key+".secret", "%v", err)
+	}
+}
+
+func (v *Consumer) validateDelivery(c *checker, key string) {
+	if !consumerName.MatchString(v.Name) || len(v.Name) > 40 {
+		c.fail(key+".name", "got %.60q; want up to 40 lower-case letters, digits, - and _, such as alerts", v.Name)
 	}
 	orDefault(&v.Timeout, 15*time.Second)
 	orDefault(&v.Attempts, 30)
@@ -145,6 +143,9 @@ func (c *checker) address(key string, chain wallet.Chain, given string) string {
 	address, err := chain.Address(given)
 	if err != nil {
 		c.fail(key, "%v", err)
+	}
+	if warning := wallet.ChecksumWarning(given); warning != "" {
+		c.warn(key, "%s", warning)
 	}
 	return address
 }
