@@ -47,7 +47,8 @@ func statusFault(resp *http.Response, explain func(int, []byte) *Fault) *Fault {
 			fault.Detail += ": " + said
 		}
 	}
-	fault.Status, fault.Header = resp.StatusCode, resp.Header
+	fault.Status = resp.StatusCode
+	fault.Header = resp.Header
 	fault.RetryAfter = max(fault.RetryAfter, retryAfter(resp.Header.Get("Retry-After")))
 	return fault
 }

@@ -18,7 +18,7 @@ const (
 	Network     Class = "network"      // no connection, or no reply on it
 	Cut         Class = "cut_off"      // the connection closed before the reply was whole
 	Timeout     Class = "timeout"      // the reply did not end in time
-	Overtaken   Class = "overtaken"    // given up early, since another endpoint is much faster
+	Overtaken   Class = "overtaken"    // given up early, since the reply is overdue and another endpoint is sound
 	RateLimited Class = "rate_limited" // HTTP 429, or the protocol's word for it
 	ServerError Class = "server_error" // HTTP 5xx, or an error that the protocol does not explain
 	Rejected    Class = "rejected"     // another HTTP status: a wrong key, path or method
@@ -34,35 +34,36 @@ const (
 	Pruned      Class = "pruned"      // the item is older than what the endpoint keeps
 	Behind      Class = "behind"      // the endpoint does not have the item yet
 	NoResults   Class = "no_results"  // the endpoint has the block but not its results
+	Damaged     Class = "damaged"     // the endpoint's own copy of the item is unreadable
 	Invalid     Class = "invalid"     // the request is wrong, so no other endpoint is tried
 )
 
-// blame is how far a class counts against the endpoint.
+// blame is whose fault an error of some class can be.
 type blame int
 
 const (
-	blameless blame = iota // not an error of the endpoint's at all
-	itemOnly               // an error, but it says nothing about other items
-	suspect                // the endpoint's fault or the item's: a probe or a failover tells
-	certain                // the endpoint's fault, whatever was asked
+	nobody         blame = iota // a matter of waiting, or of asking elsewhere
+	itemOnly                    // an error, but it says nothing about other items
+	endpointOrItem              // the endpoint's fault or the item's: a probe or a failover tells
+	endpointOnly                // the endpoint's fault, whatever was asked
 )
 
 func (c Class) blame() blame {
 	switch c {
 	case Overtaken, Behind, Pruned, Invalid:
-		return blameless
-	case NoResults, TooLarge, Unsupported:
+		return nobody
+	case NoResults, Damaged, TooLarge, Unsupported:
 		return itemOnly
 	case RateLimited, WrongChain, Unusable:
-		return certain
+		return endpointOnly
 	default:
-		return suspect
+		return endpointOrItem
 	}
 }
 
-// MayBeTheItems reports whether a fault of this class can be the item's own rather than the
+// CanBeItemsFault reports whether a fault of this class can be the item's own rather than the
 // endpoint's or a matter of waiting.
-func (c Class) MayBeTheItems() bool { return c.blame() == itemOnly || c.blame() == suspect }
+func (c Class) CanBeItemsFault() bool { return c.blame() == itemOnly || c.blame() == endpointOrItem }
 
 // Fault is one endpoint's failure to serve one request. Once it has passed through Send or Do,
 // its text holds no secret and no control character.

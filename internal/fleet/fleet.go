@@ -1,4 +1,4 @@
-// Package fleet spreads requests over HTTP endpoints: it routes, fails over, cools the sick,
+// Package fleet spreads requests over endpoints: it routes, fails over, cools the sick,
 // keeps statistics and hides secrets. It knows no protocol.
 package fleet
 
@@ -16,7 +16,7 @@ import (
 type Routing int
 
 const (
-	// ByScore prefers the lowest p50 × (1 + in flight) × (1 + 3 × error rate).
+	// ByScore prefers the lowest p50 × (1 + in flight) × (1 + 3 × error rate) × cost.
 	ByScore Routing = iota
 	// RoundRobin takes the endpoints in turn.
 	RoundRobin
@@ -47,9 +47,10 @@ type Options struct {
 
 // Fleet is a set of endpoints that can stand in for each other.
 type Fleet struct {
-	opts      Options
-	client    *http.Client
-	endpoints []*Endpoint
+	opts        Options
+	client      *http.Client
+	http2Client *http.Client // for the endpoints whose Spec asks for it
+	endpoints   []*Endpoint
 
 	mu      sync.Mutex    // guards the fleet and the state of all its endpoints
 	changed chan struct{} // closed and replaced when health changes
@@ -65,7 +66,7 @@ func New(specs []Spec, opts Options) (*Fleet, error) {
 	opts.Cooldown = cmp.Or(opts.Cooldown, 500*time.Millisecond)
 	opts.MaxCooldown = max(opts.Cooldown, cmp.Or(opts.MaxCooldown, 8*time.Second))
 	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
-	f := &Fleet{opts: opts, client: newClient(), changed: make(chan struct{}), freed: make(chan struct{})}
+	f := &Fleet{opts: opts, client: newClient(false), http2Client: newClient(true), changed: make(chan struct{}), freed: make(chan struct{})}
 	taken := map[string]bool{}
 	for i, spec := range specs {
 		e, err := newEndpoint(f, i, spec)
@@ -81,6 +82,8 @@ func New(specs []Spec, opts Options) (*Fleet, error) {
 	return f, nil
 }
 
+func (f *Fleet) hasProbe() bool { return f.opts.Probe != nil }
+
 // Endpoints returns the endpoints in the order given to New.
 func (f *Fleet) Endpoints() []*Endpoint { return f.endpoints }
 
@@ -92,7 +95,10 @@ func (f *Fleet) Changed() <-chan struct{} {
 }
 
 // Close drops the idle connections.
-func (f *Fleet) Close() { f.client.CloseIdleConnections() }
+func (f *Fleet) Close() {
+	f.client.CloseIdleConnections()
+	f.http2Client.CloseIdleConnections()
+}
 
 // broadcast wakes all who wait on *signal. The caller holds f.mu.
 func broadcast(signal *chan struct{}) {

@@ -214,3 +214,11 @@ func TestANodeThatEchoesSecretsGivesNoneAway(t *testing.T) {
 		t.Errorf("shown: %q", shown)
 	}
 }
+
+func TestRetryAfterIsHeldToTenMinutes(t *testing.T) {
+	for _, asked := range []string{"601", "4294967295", "Fri, 01 Jan 2100 00:00:00 GMT"} {
+		if got := retryAfter(asked); got != 10*time.Minute {
+			t.Errorf("%s gives %v", asked, got)
+		}
+	}
+}

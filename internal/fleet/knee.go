@@ -10,6 +10,12 @@ const (
 	kneeFirstRest = 8 * time.Second // between experiments; doubled while they change nothing
 	kneeMaxRest   = 5 * time.Minute
 	kneeFloor     = 3 // below this concurrency there is nothing worth saving
+	// kneeRounds is how many rounds of requests a window holds at least, so that those begun
+	// under an earlier limit count for little.
+	kneeRounds = 8
+	// A changed limit is kept if the throughput under it is at least this share of that before.
+	keepRaisedFrom  = 1.08
+	keepLoweredFrom = 0.97
 )
 
 // knee finds the concurrency past which an endpoint gains nothing, by experiment: now and
@@ -18,67 +24,89 @@ const (
 type knee struct {
 	limit   int // in force now; 0 for none
 	settled int // the limit outside experiments
+	window  measuringWindow
 
-	began    time.Time // of the window
+	baseline       float64 // bytes a second before the experiment; 0 outside one
+	raising        bool    // the direction of this experiment, or of the next
+	nextExperiment time.Time
+	rest           time.Duration
+	overloadedAt   time.Time
+}
+
+// measuringWindow sums the requests that have ended since it began.
+type measuringWindow struct {
+	began    time.Time
 	busy     time.Duration
 	bytes    int64
 	requests int
-
-	baseline float64 // bytes a second before the experiment; 0 outside one
-	raising  bool
-	next     time.Time
-	rest     time.Duration
-	cutAt    time.Time
 }
 
 // observe takes one finished request.
 func (k *knee) observe(now time.Time, took time.Duration, size int64) {
-	if k.began.IsZero() {
-		k.began, k.rest, k.next = now, kneeFirstRest, now.Add(kneeFirstRest)
+	w := &k.window
+	if w.began.IsZero() {
+		w.began = now
+		k.rest = kneeFirstRest
+		k.nextExperiment = now.Add(kneeFirstRest)
 	}
-	k.busy, k.bytes, k.requests = k.busy+took, k.bytes+size, k.requests+1
-	elapsed := now.Sub(k.began)
-	concurrency := k.busy.Seconds() / max(elapsed, kneeWindow).Seconds()
-	// Several rounds of requests, so that those begun under an earlier limit count for little.
-	if elapsed < kneeWindow || float64(k.requests) < 8*max(1, concurrency) {
+	w.busy += took
+	w.bytes += size
+	w.requests++
+	elapsed := now.Sub(w.began)
+	concurrency := w.busy.Seconds() / max(elapsed, kneeWindow).Seconds()
+	if elapsed < kneeWindow || float64(w.requests) < kneeRounds*max(1, concurrency) {
 		return
 	}
-	throughput := float64(k.bytes) / elapsed.Seconds()
-	k.began, k.busy, k.bytes, k.requests = now, 0, 0, 0
+	throughput := float64(w.bytes) / elapsed.Seconds()
+	k.window = measuringWindow{began: now}
 	if k.baseline > 0 {
-		k.conclude(now, throughput/k.baseline)
-	} else if !now.Before(k.next) {
-		k.experiment(concurrency, throughput)
+		k.endExperiment(now, throughput/k.baseline)
+	} else if !now.Before(k.nextExperiment) {
+		k.beginExperiment(concurrency, throughput)
 	}
 }
 
-func (k *knee) experiment(concurrency, throughput float64) {
+func (k *knee) beginExperiment(concurrency, throughput float64) {
 	switch {
-	case k.settled > 0 && concurrency < float64(k.settled)/2:
-		k.limit, k.settled = 0, 0 // the limit no longer binds
+	case k.settled > 0 && concurrency < float64(k.settled)/2: // the limit no longer binds
+		k.limit = 0
+		k.settled = 0
 	case k.settled > 0 && (k.raising || concurrency < kneeFloor):
-		k.limit, k.baseline, k.raising = k.settled+max(1, k.settled/2), throughput, true
+		k.limit = k.settled + max(1, k.settled/2)
+		k.baseline = throughput
+		k.raising = true
 	case concurrency >= kneeFloor:
-		k.limit, k.baseline, k.raising = int(math.Ceil(concurrency*2/3)), throughput, false
+		k.limit = int(math.Ceil(concurrency * 2 / 3))
+		k.baseline = throughput
+		k.raising = false
 	}
 }
 
-func (k *knee) conclude(now time.Time, gain float64) {
+// endExperiment keeps a limit that paid, and goes on in its direction at once. Otherwise it rests,
+// and tries the other direction next.
+func (k *knee) endExperiment(now time.Time, gain float64) {
 	k.baseline = 0
-	if k.raising && gain >= 1.08 || !k.raising && gain >= 0.97 {
-		k.settled, k.rest = k.limit, kneeFirstRest // and go on in the same direction at once
+	if k.raising && gain >= keepRaisedFrom || !k.raising && gain >= keepLoweredFrom {
+		k.settled = k.limit
+		k.rest = kneeFirstRest
 		return
 	}
-	k.limit, k.raising = k.settled, !k.raising
-	k.next, k.rest = now.Add(k.rest), min(2*k.rest, kneeMaxRest)
+	k.limit = k.settled
+	k.raising = !k.raising
+	k.nextExperiment = now.Add(k.rest)
+	k.rest = min(2*k.rest, kneeMaxRest)
 }
 
 // overloaded lowers the limit after the endpoint refused or dropped work at a concurrency.
 func (k *knee) overloaded(now time.Time, concurrency int) {
-	if concurrency < 2 || now.Sub(k.cutAt) < kneeWindow {
+	if concurrency < 2 || now.Sub(k.overloadedAt) < kneeWindow {
 		return
 	}
+	k.overloadedAt = now
 	k.settled = concurrency * 2 / 3
-	k.limit, k.baseline, k.raising, k.cutAt = k.settled, 0, true, now
-	k.rest, k.next = kneeFirstRest, now.Add(kneeFirstRest/2)
+	k.limit = k.settled
+	k.baseline = 0
+	k.raising = true
+	k.rest = kneeFirstRest
+	k.nextExperiment = now.Add(kneeFirstRest / 2)
 }

@@ -1,67 +1,29 @@
 package fleet
 
 import (
-	"cmp"
 	"crypto/sha256"
-	"encoding/base64"
 	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/pure/redact"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
-const (
-	mask = "***"
-	// Shorter values, such as "v1" or "rpc", are no keys, and masking them would garble messages.
-	minSecret = 4
-	maxDetail = 400
-)
+const maxDetail = 400
 
 // Redact returns s without the endpoint's secrets, as one safe line of bounded length.
 // Nodes and proxies echo URLs and headers in their errors.
 func (e *Endpoint) Redact(s string) string {
-	return text.Clip(text.Clean(e.secrets.Replace(s)), maxDetail)
+	return text.Clip(text.Clean(e.secrets.Redact(s)), maxDetail)
 }
 
-// URLSecrets returns the parts of a URL that may be keys: its user, password, path segments
-// and query values.
-func URLSecrets(u *url.URL) []string {
-	secrets := strings.Split(u.Path+u.EscapedPath(), "/")
-	if u.User != nil {
-		password, _ := u.User.Password()
-		basic := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
-		secrets = append(secrets, u.User.Username(), password, basic)
-	}
-	for pair := range strings.SplitSeq(u.RawQuery, "&") {
-		raw := pair[strings.Index(pair, "=")+1:] // all of it, if it has no name
-		decoded, _ := url.QueryUnescape(raw)
-		secrets = append(secrets, raw, decoded)
-	}
-	return secrets
-}
-
-// headerSecrets adds the token alone to values like "Bearer token".
-func headerSecrets(values []string) []string {
-	for _, value := range values {
-		if _, token, ok := strings.Cut(value, " "); ok {
-			values = append(values, token)
-		}
-	}
-	return values
-}
-
-func newRedactor(secrets []string) *strings.Replacer {
-	// Longest first, so that a secret inside another leaves nothing of the longer one.
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	var pairs []string
-	for _, secret := range secrets {
-		if len(secret) >= minSecret {
-			pairs = append(pairs, secret, mask, url.QueryEscape(secret), mask, url.PathEscape(secret), mask)
-		}
-	}
-	return strings.NewReplacer(pairs...)
+// newRedactor takes even a short part of the URL for a key, since it reads only this endpoint's errors.
+func newRedactor(base *url.URL, spec Spec) *redact.Redactor {
+	inURL := redact.SecretsInURL(base, redact.ShortestSecret)
+	inHeaders := redact.SecretsInHeaders(spec.Headers, redact.ShortestSecret)
+	return redact.New(slices.Concat(inURL, inHeaders, spec.Secrets))
 }
 
 func hasSecrets(u *url.URL) bool {
@@ -79,7 +41,7 @@ func defaultName(u *url.URL) string {
 
 func maskURL(u *url.URL) string {
 	if hasSecrets(u) {
-		return u.Scheme + "://" + u.Host + "/" + mask
+		return u.Scheme + "://" + u.Host + "/" + redact.Mask
 	}
 	return u.Scheme + "://" + u.Host
 }

@@ -1,24 +1,22 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 )
 
-const (
-	unsampledLatency = 100 * time.Millisecond
-	// While another endpoint stands ready, a request is given up after this many times the
-	// usual p99, and never sooner than minPatience. A hung reply then costs seconds.
-	patienceFactor = 8
-	minPatience    = 2 * time.Second
-	slowMemory     = 30 * time.Second
-)
+const unsampledLatency = 100 * time.Millisecond
 
 // call is how the requests made under a context are treated.
 type call struct {
-	urgent, quiet bool
-	patience      time.Duration
+	urgent     bool // goes ahead of those that wait for room
+	quiet      bool // stays out of the statistics
+	minTimeout time.Duration
+	probe      bool
+	fallbacks  []*Endpoint // those that Do would ask next
 }
 
 type callKey struct{}
@@ -57,15 +55,16 @@ func (f *Fleet) Do(ctx context.Context, eligible func(*Endpoint) bool, attempt f
 	}
 	var faults Faults
 	for round := 0; ; round++ {
-		failed, err := f.round(ctx, slices.Clone(candidates), attempt)
+		failed, err := f.round(ctx, candidates, attempt)
 		if err != nil || failed == nil {
 			return err
 		}
 		faults = append(faults, failed...)
 		for _, fault := range failed {
-			if class := fault.Class; class == Invalid {
+			if fault.Class == Invalid {
 				return faults
-			} else if class.blame() == itemOnly || class == Pruned {
+			}
+			if fault.Class.blame() == itemOnly || fault.Class == Pruned {
 				candidates = without(candidates, fault.Endpoint)
 			}
 		}
@@ -85,50 +84,58 @@ func (f *Fleet) Do(ctx context.Context, eligible func(*Endpoint) bool, attempt f
 // round tries each healthy candidate until one succeeds, which it reports as nil faults.
 func (f *Fleet) round(ctx context.Context, left []*Endpoint, attempt func(context.Context, *Endpoint) error) (Faults, error) {
 	faults := Faults{}
-	var overtaken []*Endpoint
+	var overtaken Faults
+	askedAgain := 0 // how many of the overtaken have had a second try
 	for {
-		e, patience, err := f.lease(ctx, left)
+		e, err := f.reserve(ctx, left)
 		if err != nil {
 			return nil, err
 		}
 		if e == nil {
-			if len(overtaken) == 0 {
+			if askedAgain == len(overtaken) {
 				return faults, nil
 			}
-			// The faster ones failed after all, so a slow one gets its full time.
-			left, overtaken = overtaken[:1:1], overtaken[1:]
+			// The others failed after all, so a slow one is asked again, with no fallback to cut it short.
+			left = []*Endpoint{overtaken[askedAgain].Endpoint}
+			askedAgain++
 			continue
 		}
 		left = without(left, e)
 		c := callOf(ctx)
-		c.patience = patience
+		c.fallbacks = left
+		began := time.Now()
 		err = attempt(context.WithValue(ctx, callKey{}, c), e)
 		switch {
 		case err == nil:
-			f.settle(e, nil, true)
-			f.convict(faults)
+			e.endAttempt(true, nil)
+			f.countProvenFaults(faults)
+			if time.Since(began) < minPatience {
+				f.countLostReplies(overtaken)
+			}
 			return nil, nil
 		case isAbort(err):
-			f.settle(e, nil, false)
+			e.endAttempt(false, nil)
 			return nil, err
 		case ctx.Err() != nil:
-			f.settle(e, nil, false)
+			e.endAttempt(false, nil)
 			return nil, ctx.Err()
 		}
 		fault := e.fault(err)
-		f.settle(e, fault, false)
-		if fault.Class == Overtaken {
-			overtaken = append(overtaken, e)
+		e.endAttempt(false, fault)
+		if fault.Class == Overtaken && askedAgain == 0 {
+			overtaken = append(overtaken, fault)
 			continue
 		}
-		if faults = append(faults, fault); fault.Class == Invalid {
+		faults = append(faults, fault)
+		if fault.Class == Invalid {
 			return faults, nil
 		}
 	}
 }
 
+// without returns a copy of endpoints that lacks one.
 func without(endpoints []*Endpoint, drop *Endpoint) []*Endpoint {
-	return slices.DeleteFunc(endpoints, func(e *Endpoint) bool { return e == drop })
+	return slices.DeleteFunc(slices.Clone(endpoints), func(e *Endpoint) bool { return e == drop })
 }
 
 // nextRound returns how long to wait before going round again, if that is allowed and may help.
@@ -138,28 +145,29 @@ func (f *Fleet) nextRound(candidates []*Endpoint, round int) (wait time.Duration
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	wait = f.opts.MaxCooldown + 1
+	backoff := f.opts.Cooldown / 8 << min(round, 3) // doubles up to Cooldown
+	wait = math.MaxInt64
 	for _, e := range candidates {
 		if !e.health.disabled {
-			wait = min(wait, max(time.Until(e.health.until), f.opts.Cooldown/8<<min(round, 3)))
+			wait = min(wait, max(time.Until(e.health.restEnds), backoff))
 		}
 	}
 	return wait, wait <= f.opts.MaxCooldown
 }
 
-// lease takes room at the best of the candidates. It returns no endpoint if none is healthy.
-func (f *Fleet) lease(ctx context.Context, candidates []*Endpoint) (*Endpoint, time.Duration, error) {
+// reserve takes room at the best of the candidates. It returns no endpoint if none is healthy.
+func (f *Fleet) reserve(ctx context.Context, candidates []*Endpoint) (*Endpoint, error) {
 	urgent := callOf(ctx).urgent
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for ctx.Err() == nil {
 		best, busy := f.choose(candidates, urgent)
 		if best != nil {
-			best.leases++
-			return best, f.patience(best, candidates), nil
+			best.attempts++
+			return best, nil
 		}
 		if !busy {
-			return nil, 0, nil
+			return nil, nil
 		}
 		freed := f.freed
 		if urgent {
@@ -176,7 +184,7 @@ func (f *Fleet) lease(ctx context.Context, candidates []*Endpoint) (*Endpoint, t
 			broadcast(&f.freed)
 		}
 	}
-	return nil, 0, ctx.Err()
+	return nil, ctx.Err()
 }
 
 // choose returns the best candidate with room, and whether waiting could give one.
@@ -189,14 +197,19 @@ func (f *Fleet) choose(candidates []*Endpoint, urgent bool) (best *Endpoint, bus
 		if urgent {
 			limit = e.spec.MaxInFlight
 		}
-		switch state := e.state(now); {
-		case state != Healthy:
-		case e.health.checking, limit > 0 && (e.leases >= limit || f.urgent > 0 && !urgent):
+		if e.state(now) != Healthy {
+			continue
+		}
+		full := limit > 0 && e.attempts >= limit
+		keptForUrgent := limit > 0 && f.urgent > 0 && !urgent
+		if full || keptForUrgent || e.health.inDoubt() {
 			busy = true
-		default:
-			if rank := f.rank(e, now); best == nil || rank < lowest {
-				best, lowest = e, rank
-			}
+			continue
+		}
+		rank := f.rank(e, now)
+		if best == nil || rank < lowest {
+			best = e
+			lowest = rank
 		}
 	}
 	if best != nil {
@@ -215,23 +228,9 @@ func (f *Fleet) rank(e *Endpoint, now time.Time) float64 {
 	if latency := e.meter.latency(now); latency.P50 > 0 {
 		p50 = latency.P50
 	}
-	if now.Before(e.slowFor) {
+	if now.Before(e.slowUntil) {
 		p50 = max(p50, minPatience)
 	}
-	if e.limiter != nil {
-		p50 = max(p50, time.Duration(float64(time.Second)/e.spec.RateLimit))
-	}
-	return p50.Seconds() * float64(1+e.leases) * (1 + 3*e.meter.errorRate(now))
-}
-
-// patience returns when to give up on e for another candidate, or 0 to wait out the timeout.
-// The caller holds f.mu.
-func (f *Fleet) patience(e *Endpoint, candidates []*Endpoint) time.Duration {
-	now := time.Now()
-	for _, other := range candidates {
-		if other != e && other.state(now) == Healthy {
-			return max(minPatience, patienceFactor*max(e.meter.latency(now).P99, other.meter.latency(now).P99))
-		}
-	}
-	return 0
+	p50 = max(p50, e.requestInterval())
+	return p50.Seconds() * float64(1+e.attempts) * (1 + 3*e.meter.errorRate(now)) * cmp.Or(e.spec.Cost, 1)
 }

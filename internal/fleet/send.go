@@ -21,6 +21,8 @@ type Request struct {
 	Query  url.Values
 	Header http.Header // wins over the endpoint's own headers
 	Body   []byte      // JSON, unless Header says otherwise
+	// MinTimeout is for a request that its service says may be slow. It overrules a shorter timeout.
+	MinTimeout time.Duration
 	// Explain reads the body of a reply whose status is not 2xx. If it returns nil,
 	// or is nil, the status alone gives the class.
 	Explain func(status int, body []byte) *Fault
@@ -31,6 +33,8 @@ type Reply struct {
 	Status int
 	Header http.Header
 	Body   io.Reader
+	// Trailer returns the headers that follow the body, once that has been read to its end.
+	Trailer func() http.Header
 }
 
 // JSON returns a reader for Send that decodes the reply into target.
@@ -38,12 +42,18 @@ func JSON[T any](target *T) func(*Reply) error {
 	return func(r *Reply) error { return json.NewDecoder(r.Body).Decode(target) }
 }
 
-func newClient() *http.Client {
+func newClient(onlyHTTP2 bool) *http.Client {
+	var protocols http.Protocols
+	protocols.SetHTTP1(!onlyHTTP2)
+	protocols.SetHTTP2(true)
+	protocols.SetUnencryptedHTTP2(onlyHTTP2)
 	return &http.Client{
 		Transport: &http.Transport{
-			Proxy:                  http.ProxyFromEnvironment,
-			DialContext:            (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
-			ForceAttemptHTTP2:      true,
+			Proxy:       http.ProxyFromEnvironment,
+			DialContext: (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
+			Protocols:   &protocols,
+			// All requests share one HTTP/2 connection, so one that has gone silent must be noticed.
+			HTTP2:                  &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
 			TLSHandshakeTimeout:    10 * time.Second,
 			MaxIdleConnsPerHost:    1024,
 			IdleConnTimeout:        90 * time.Second,
@@ -60,30 +70,40 @@ func newClient() *http.Client {
 // The error is ctx's, one that read wrapped in Abort, or a *Fault. An error from read that
 // is no *Fault counts as a bad reply. Send keeps statistics; only Do changes health.
 func (e *Endpoint) Send(ctx context.Context, req Request, read func(*Reply) error) error {
+	if req.MinTimeout > 0 {
+		c := callOf(ctx)
+		c.minTimeout = req.MinTimeout
+		ctx = context.WithValue(ctx, callKey{}, c)
+	}
+	return e.Call(ctx, func(ctx context.Context) (int64, error) { return e.exchange(ctx, req, read) })
+}
+
+// Call is Send for work that is no HTTP request. work returns how many bytes it has read.
+func (e *Endpoint) Call(ctx context.Context, work func(context.Context) (int64, error)) error {
 	release, err := e.admit(ctx)
 	if err != nil {
 		return err
 	}
 	defer release()
 
-	call := callOf(ctx)
-	limit, late := e.fleet.opts.Timeout, Timeout
-	if call.patience > 0 && call.patience < limit {
-		limit, late = call.patience, Overtaken
-	}
-	timed, cancel := context.WithTimeout(ctx, limit)
+	limit := max(e.fleet.opts.Timeout, callOf(ctx).minTimeout)
+	watched, stopWatching := e.watch(ctx)
+	defer stopWatching()
+	timed, cancel := context.WithTimeout(watched, limit)
 	defer cancel()
 
-	done := e.begin(call.quiet)
-	size, err := e.exchange(timed, req, read)
+	done := e.trackRequest(callOf(ctx).quiet)
+	size, err := work(timed)
 	done(size, err == nil)
 	switch {
 	case err == nil || isAbort(err):
 		return err
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case watched.Err() != nil:
+		err = context.Cause(watched)
 	case timed.Err() != nil:
-		err = Faultf(late, "no whole reply within %s", limit.Round(time.Millisecond))
+		err = Faultf(Timeout, "no whole reply within %s", limit.Round(time.Millisecond))
 	}
 	return e.fault(err)
 }
@@ -142,7 +162,7 @@ func (e *Endpoint) exchange(ctx context.Context, req Request, read func(*Reply) 
 	if resp.ContentLength > body.limit {
 		return 0, body.tooLarge()
 	}
-	err = read(&Reply{Status: resp.StatusCode, Header: resp.Header, Body: body})
+	err = read(&Reply{Status: resp.StatusCode, Header: resp.Header, Body: body, Trailer: func() http.Header { return resp.Trailer }})
 	if err == nil {
 		// Reaching the end lets the connection be used again.
 		_, _ = io.CopyN(io.Discard, body, 4<<10)
@@ -169,7 +189,11 @@ func (e *Endpoint) roundTrip(ctx context.Context, req Request) (*http.Response, 
 	for key, values := range req.Header {
 		header[http.CanonicalHeaderKey(key)] = values
 	}
-	out.Header, out.Host = header, cmp.Or(header.Get("Host"), out.Host)
+	out.Header = header
+	out.Host = cmp.Or(header.Get("Host"), out.Host)
+	if e.spec.HTTP2 {
+		return e.fleet.http2Client.Do(out)
+	}
 	return e.fleet.client.Do(out)
 }
 
@@ -178,7 +202,8 @@ func (e *Endpoint) roundTrip(ctx context.Context, req Request) (*http.Response, 
 func (e *Endpoint) Address(path string, query url.Values) (string, http.Header) {
 	target := *e.base
 	if path != "" {
-		target.Path, target.RawPath = strings.TrimRight(target.Path, "/")+path, ""
+		target.Path = strings.TrimRight(target.Path, "/") + path
+		target.RawPath = ""
 	}
 	if len(query) > 0 {
 		target.RawQuery = strings.TrimPrefix(target.RawQuery+"&"+query.Encode(), "&")
@@ -197,6 +222,7 @@ func (e *Endpoint) fault(err error) *Fault {
 		found = &Fault{Class: BadReply, Detail: "unreadable reply: " + err.Error(), Cause: err}
 	}
 	fault := *found
-	fault.Endpoint, fault.Detail = e, e.Redact(fault.Detail)
+	fault.Endpoint = e
+	fault.Detail = e.Redact(fault.Detail)
 	return &fault
 }
