@@ -26,6 +26,8 @@ type Target struct {
 	Name string
 	// MaxInFlight is the operator's cap, which a sweep keeps to; 0 for none.
 	MaxInFlight int
+	// Disabled, if set, tells whether the operator has taken it out of use. It is then measured only by name.
+	Disabled func() bool
 	// Open checks the node, and returns a request for that many heights chosen at random.
 	Open func(ctx context.Context, batchSize int) (Request, error)
 }
@@ -39,7 +41,7 @@ type Options struct {
 	// advice. Both are nil where nothing is being indexed.
 	Hold  func(ctx context.Context) (release func())
 	Apply func(measured []string, advice monitor.BenchAdvice)
-	// Plan is the one to offer. Without endpoints it takes all.
+	// Plan is the one to offer. Without endpoints it takes all that are not disabled.
 	Plan monitor.BenchPlan
 	// Effort is how long each level is measured; DefaultEffort if zero.
 	Effort Effort
@@ -72,12 +74,23 @@ func New(opts Options) *Bench {
 func (b *Bench) Plan() monitor.BenchPlan {
 	plan := b.opts.Plan
 	if len(plan.Endpoints) == 0 {
-		plan.Endpoints = b.names()
+		disabled := b.disabled()
+		plan.Endpoints = slices.DeleteFunc(b.Names(), func(name string) bool { return slices.Contains(disabled, name) })
 	}
 	return plan
 }
 
-func (b *Bench) names() (names []string) {
+func (b *Bench) disabled() (names []string) {
+	for _, t := range b.opts.Targets {
+		if t.Disabled != nil && t.Disabled() {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
+
+// Names lists the targets, in their order.
+func (b *Bench) Names() (names []string) {
 	for _, t := range b.opts.Targets {
 		names = append(names, t.Name)
 	}
@@ -86,9 +99,21 @@ func (b *Bench) names() (names []string) {
 
 // Benchmark returns the runs as they stand.
 func (b *Bench) Benchmark() monitor.Benchmark {
+	offer := monitor.Benchmark{Defaults: b.opts.Plan, Disabled: b.disabled()}
+	if len(offer.Defaults.Endpoints) == 0 {
+		offer.Defaults.Endpoints = b.Names()
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return monitor.Benchmark{Defaults: b.Plan(), Current: b.current, Previous: b.previous}
+	offer.Current, offer.Previous = b.current, b.previous
+	return offer
+}
+
+// Recall takes over the runs of a bench that has been closed.
+func (b *Bench) Recall(earlier monitor.Benchmark) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.current, b.previous = earlier.Current, earlier.Previous
 }
 
 // Do carries out monitor.StartBenchmark, CancelBenchmark or ApplyBenchmark.
@@ -145,14 +170,14 @@ func (b *Bench) Start(plan monitor.BenchPlan) error {
 func (b *Bench) Check(plan monitor.BenchPlan) ([]Target, error) {
 	switch {
 	case len(plan.Endpoints) == 0:
-		return nil, fmt.Errorf("%w: choose at least one endpoint", monitor.ErrInvalid)
+		return nil, fmt.Errorf("%w: choose at least one endpoint; a disabled one is measured only by name", monitor.ErrInvalid)
 	case plan.BatchSize < 1 || plan.BatchSize > MaxBatchSize:
 		return nil, fmt.Errorf("%w: the batch size is %d; want 1 to %d", monitor.ErrInvalid, plan.BatchSize, MaxBatchSize)
 	case plan.Min < 1 || plan.Min > plan.Max || plan.Max > MaxConcurrency:
 		return nil, fmt.Errorf("%w: the concurrency is %d to %d; want a rising range within 1 to %d",
 			monitor.ErrInvalid, plan.Min, plan.Max, MaxConcurrency)
 	}
-	known := b.names()
+	known := b.Names()
 	for _, name := range plan.Endpoints {
 		if !slices.Contains(known, name) {
 			return nil, fmt.Errorf("endpoint %q: %w; there are %q", name, monitor.ErrNotFound, known)
@@ -202,5 +227,5 @@ func (b *Bench) apply() (monitor.Result, error) {
 	b.opts.Apply(advice.Endpoints, advice)
 	advice.Applied = true
 	run.Advice, b.current = &advice, &run
-	return monitor.Result{Message: fmt.Sprintf("Applied until restart: %d workers, batches of %d.", advice.Workers, advice.BatchSize)}, nil
+	return monitor.Result{Message: fmt.Sprintf("Applied: %d workers, batches of %d. It holds until a restart, unless it is saved.", advice.Workers, advice.BatchSize)}, nil
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 // WriteJSON writes the whole run.
@@ -49,10 +49,14 @@ func Table(run monitor.BenchRun) string {
 	for i, curve := range run.Curves {
 		fmt.Fprintf(&out, "=== %s ===\n", text.Clean(curve.Endpoint))
 		fmt.Fprintf(&out, row, "concurrency", "req/s", "p50", "p99", "errors", "recommendation")
+		climbing := running(&run) && (i+1 == len(run.Curves) || !begun(run.Curves[i+1]))
+		if climbing {
+			curve.Points = settled(curve.Points)
+		}
 		for _, p := range curve.Points {
 			fmt.Fprintf(&out, row, p.Concurrency, fmt.Sprintf("%.1f", p.PerSec), latency(p.P50), latency(p.P99), p.Errors, recommendations[p.Verdict])
 		}
-		if running(&run) && (i+1 == len(run.Curves) || !begun(run.Curves[i+1])) {
+		if climbing {
 			return out.String()
 		}
 		if curve.Knee > 0 {

@@ -6,12 +6,12 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/guard"
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pure/panics"
 )
 
-// Effort says when a level has been measured enough: after both Requests and
-// AtLeast or, on a slow node, after AtMost. It never ends before two rounds.
+// Effort says when a level has been measured enough: after Requests and AtLeast, if
+// its throughput is by then known well enough, and else after AtMost. It never ends before two rounds.
 type Effort struct {
 	Requests        int
 	AtLeast, AtMost time.Duration
@@ -39,6 +39,7 @@ type level struct {
 	replies, errors int
 	began, ended    time.Time
 	took            []time.Duration // of the successes since began
+	sum, squares    float64         // of took, in seconds
 	failure         error
 }
 
@@ -51,7 +52,7 @@ func measure(ctx context.Context, request Request, concurrency int, effort Effor
 		workers.Go(func() {
 			for more := true; more && ctx.Err() == nil; {
 				sent := time.Now()
-				more = l.record(sent, guard.Run(func() error { return request(ctx) }))
+				more = l.record(sent, panics.Run(func() error { return request(ctx) }))
 			}
 		})
 	}
@@ -78,7 +79,10 @@ func (l *level) record(sent time.Time, err error) (more bool) {
 	}
 	l.replies++
 	if err == nil {
-		l.took = append(l.took, now.Sub(sent))
+		took := now.Sub(sent)
+		l.took = append(l.took, took)
+		l.sum += took.Seconds()
+		l.squares += took.Seconds() * took.Seconds()
 	} else if l.errors++; l.failure == nil && l.failing(err) {
 		l.failure = err
 	}
@@ -87,6 +91,7 @@ func (l *level) record(sent time.Time, err error) (more bool) {
 		l.ended = now
 	case l.replies == l.concurrency:
 		l.began, l.took = now, nil
+		l.sum, l.squares = 0, 0
 	case l.enough(now):
 		l.ended = now
 	}
@@ -104,5 +109,17 @@ func (l *level) enough(now time.Time) bool {
 	if counted < 2*l.concurrency || counted%l.concurrency != 0 {
 		return false
 	}
-	return counted >= l.effort.Requests && elapsed >= l.effort.AtLeast || elapsed >= l.effort.AtMost
+	return counted >= l.effort.Requests && elapsed >= l.effort.AtLeast && l.steady() || elapsed >= l.effort.AtMost
+}
+
+// steadyWithin is the standard error, as a share of the mean, that keeps chance from passing for a dip of 10 %.
+const steadyWithin = 0.04
+
+// steady reports whether the mean time of a request is known well enough. At a fixed load the
+// throughput follows from it, and blocks of very different weights make it slow to settle.
+func (l *level) steady() bool {
+	if l.sum == 0 {
+		return true
+	}
+	return l.squares/(l.sum*l.sum)-1/float64(len(l.took)) <= steadyWithin*steadyWithin
 }

@@ -6,19 +6,21 @@ import (
 	"testing"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
+	"github.com/basalt-indexer/basalt/internal/blocks/source/rpc"
 	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 func sweepNode(t *testing.T, opts sim.NodeOptions, least, most int) monitor.BenchRun {
 	t.Helper()
 	// Empty blocks cost one call a fetch and next to no CPU, so the node alone sets the pace.
 	chain := sim.NewChain(sim.ChainOptions{Tip: 100_000, Shape: sim.Shape{EmptyShare: 1, Payments: 1, Providers: 1, Bodies: 1}})
-	node := cosmos.Endpoint{Spec: fleet.Spec{Kind: cosmos.KindRPC, URL: simtest.Node(t, chain, opts).URL()}}
-	targets, err := Nodes(cosmos.Options{Endpoints: []cosmos.Endpoint{node}}, cosmos.Filter{Types: []string{"lava_relay_payment"}})
+	node := source.Endpoint{Kind: rpc.Kind, Spec: fleet.Spec{URL: simtest.Node(t, chain, opts).URL()}}
+	targets, err := Nodes(source.Options{Endpoints: []source.Endpoint{node}}, cosmos.Filter{Types: []string{"lava_relay_payment"}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/basalt-indexer/basalt/internal/guard"
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pure/panics"
 )
 
 // sweep measures one target after another, so that they do not compete for this machine.
@@ -36,7 +36,7 @@ const cancelled = "cancelled"
 // climb fills in one curve, and says why it stopped short if it did.
 func (b *Bench) climb(ctx context.Context, plan monitor.BenchPlan, target Target, curve int) (stopped string) {
 	var request Request
-	err := guard.Run(func() (err error) {
+	err := panics.Run(func() (err error) {
 		request, err = target.Open(ctx, plan.BatchSize)
 		return err
 	})
@@ -57,7 +57,7 @@ func (b *Bench) climb(ctx context.Context, plan monitor.BenchPlan, target Target
 		}
 		point.Blocks = point.PerSec * float64(plan.BatchSize)
 		point.Verdict = judge(points, point, failure != nil)
-		points = append(slices.Clip(points), point)
+		points = withLevel(points, point)
 		b.update(func(run *monitor.BenchRun) { run.Curves[curve].Points, run.Curves[curve].Knee = points, knee(points) })
 		if failure != nil {
 			return fmt.Sprintf("it began to fail at %d: %v", level, failure)

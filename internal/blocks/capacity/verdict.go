@@ -29,6 +29,26 @@ func judge(below []monitor.Point, p monitor.Point, failing bool) monitor.Verdict
 	return monitor.KneePassed
 }
 
+// withLevel returns a new curve that ends in p. If p gains, no level below it was past the knee:
+// a dip there came from heavier blocks or a busy moment.
+func withLevel(below []monitor.Point, p monitor.Point) []monitor.Point {
+	points := append(slices.Clone(below), p)
+	for i := range below {
+		if p.Verdict == monitor.Gaining && points[i].Verdict == monitor.KneePassed {
+			points[i].Verdict = monitor.Flat
+		}
+	}
+	return points
+}
+
+// settled returns the levels whose verdicts no higher one can change.
+func settled(points []monitor.Point) []monitor.Point {
+	if i := slices.IndexFunc(points, func(p monitor.Point) bool { return p.Verdict == monitor.KneePassed }); i >= 0 {
+		return points[:i]
+	}
+	return points
+}
+
 func best(points []monitor.Point) (perSec float64) {
 	for _, p := range points {
 		perSec = max(perSec, p.PerSec)

@@ -6,36 +6,47 @@ const chunkSize = 64 << 10
 
 var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 
-// arena holds the attributes of a batch's events in recycled chunks, so that a backfill makes
-// next to no garbage. One event's are gathered with add, and ended with seal or drop.
-type arena struct {
+// Arena holds the attributes of events in recycled chunks, so that a backfill makes next to no
+// garbage. An event's attributes are gathered with Add, and ended with Seal or Drop.
+type Arena struct {
 	open   []byte // the event being gathered; its capacity is the rest of the chunk
 	chunks []*[chunkSize]byte
 }
 
-func (a *arena) add(key, value []byte) {
+// AttrBytes returns how much of an arena an attribute takes.
+func AttrBytes(key, value []byte) int { return 8 + len(key) + len(value) }
+
+// Add copies an attribute of the event being gathered.
+func (a *Arena) Add(key, value []byte) {
+	size := len(a.open) + AttrBytes(key, value)
 	// An event too large for a chunk is left to append.
-	if size := len(a.open) + 8 + len(key) + len(value); size > cap(a.open) && size <= chunkSize {
+	if size > cap(a.open) && size <= chunkSize {
 		chunk, _ := chunks.Get().(*[chunkSize]byte)
-		a.chunks, a.open = append(a.chunks, chunk), append(chunk[:0], a.open...)
+		a.chunks = append(a.chunks, chunk)
+		a.open = append(chunk[:0], a.open...)
 	}
 	a.open = appendAttr(a.open, key, value)
 }
 
-func (a *arena) seal() (attrs []byte) {
-	attrs, a.open = a.open[:len(a.open):len(a.open)], a.open[len(a.open):]
-	return attrs
+// Seal returns an event with the attributes gathered. It is valid until Release.
+func (a *Arena) Seal(eventType string, index, tx int32) Event {
+	end := len(a.open)
+	event := Event{Type: eventType, Index: index, Tx: tx, attrs: a.open[:end:end]}
+	a.open = a.open[end:]
+	return event
 }
 
-// drop returns the number of bytes dropped.
-func (a *arena) drop() (bytes int) {
-	bytes, a.open = len(a.open), a.open[:0]
-	return bytes
+// Drop forgets the attributes gathered, and returns how many bytes they took.
+func (a *Arena) Drop() int {
+	dropped := len(a.open)
+	a.open = a.open[:0]
+	return dropped
 }
 
-func (a *arena) release() {
+// Release recycles the arena's memory.
+func (a *Arena) Release() {
 	for _, chunk := range a.chunks {
 		chunks.Put(chunk)
 	}
-	*a = arena{}
+	*a = Arena{}
 }

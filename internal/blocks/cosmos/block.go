@@ -1,5 +1,5 @@
-// Package cosmos turns the replies of CometBFT RPC and Cosmos REST nodes into checked blocks.
-// It knows nothing of PostgreSQL.
+// Package cosmos says what a block of a CometBFT chain is to Basalt, whichever way it was read.
+// It does no I/O.
 package cosmos
 
 import (
@@ -12,20 +12,22 @@ import (
 type Block struct {
 	Height int64
 	Time   time.Time
-	Txs    []Tx
-	Events []Event // in block order
-
-	hashesTxs bool
+	Links
+	// UncheckedResults is what the next block's ParentResults must be. It is set only where that
+	// could not be checked yet, as for a node's newest block.
+	UncheckedResults Hash
+	ResultsHash      Hash // of the results that were read, if any
+	Txs              []Tx
+	Events           []Event // in block order
+	// These are nil unless the Filter asks for them. Details has one for each of Txs.
+	Details   []TxDetail
+	Consensus *Consensus
 }
-
-// mayHaveTxs is false only if the count and the header's hash both say that the block is empty.
-// They differ on a hollow reply, but also on Celestia, so the results decide.
-func (b *Block) mayHaveTxs() bool { return len(b.Txs) > 0 || b.hashesTxs }
 
 // Tx is one transaction of a block.
 type Tx struct {
-	Hash [32]byte // set whenever the block has an Event in a transaction
-	Code uint32   // 0 for success
+	Hash Hash   // set if the Filter asks for TxHashes, or the block has an Event in a transaction
+	Code uint32 // 0 for success
 }
 
 // NoTx is the Tx of an event that the block itself emitted.
@@ -35,7 +37,8 @@ const NoTx = -1
 type Event struct {
 	Type string
 	// Index counts all the block's events, wanted or not: those before the transactions, each
-	// transaction's, then those after. REST shows none of the first kind, so its count starts later.
+	// transaction's, then those after. REST and gRPC show none of the first kind, so their count
+	// starts later.
 	Index int32
 	Tx    int32  // a position in Block.Txs, or NoTx
 	attrs []byte // each key and each value, after its length
@@ -64,6 +67,20 @@ func (e *Event) Attrs() iter.Seq2[[]byte, []byte] {
 	}
 }
 
+// Shrink rewrites each key and value in place. The new ones must be no longer than the old.
+func (e *Event) Shrink(rewrite func(key, value []byte) (newKey, newValue []byte, err error)) error {
+	rewritten := e.attrs[:0]
+	for key, value := range e.Attrs() {
+		newKey, newValue, err := rewrite(key, value)
+		if err != nil {
+			return err
+		}
+		rewritten = appendAttr(rewritten, newKey, newValue)
+	}
+	e.attrs = rewritten
+	return nil
+}
+
 func appendAttr(attrs, key, value []byte) []byte {
 	attrs = binary.LittleEndian.AppendUint64(attrs, uint64(len(key))|uint64(len(value))<<32)
 	return append(append(attrs, key...), value...)
@@ -71,7 +88,7 @@ func appendAttr(attrs, key, value []byte) []byte {
 
 // TxHash returns the hash of the transaction that emitted e. For an event of the block itself
 // it is 24 bytes of 0xFF and then the height, as lava-indexer has it.
-func (b *Block) TxHash(e *Event) (hash [32]byte) {
+func (b *Block) TxHash(e *Event) (hash Hash) {
 	if e.Tx != NoTx {
 		return b.Txs[e.Tx].Hash
 	}
@@ -80,26 +97,4 @@ func (b *Block) TxHash(e *Event) (hash [32]byte) {
 	}
 	binary.BigEndian.PutUint64(hash[24:], uint64(b.Height))
 	return hash
-}
-
-// Filter says which events to keep.
-type Filter struct {
-	Types    []string
-	AllTypes bool
-	// BlockEvents asks for the events outside transactions too. Then every height costs a call,
-	// and REST endpoints cannot serve it.
-	BlockEvents bool
-}
-
-// match returns the type as a string if it is wanted.
-func (f *Filter) match(kind []byte) (string, bool) {
-	if f.AllTypes {
-		return string(kind), true
-	}
-	for _, wanted := range f.Types {
-		if wanted == string(kind) {
-			return wanted, true
-		}
-	}
-	return "", false
 }

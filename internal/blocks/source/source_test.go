@@ -1,8 +1,7 @@
-package cosmos
+package source_test
 
 import (
 	"context"
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,39 +13,60 @@ import (
 	"testing"
 	"time"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
+	"github.com/basalt-indexer/basalt/internal/blocks/source/rpc"
+	"github.com/basalt-indexer/basalt/internal/blocks/source/sdk"
 	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/samples"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
 )
 
-var payments = Filter{Types: []string{"lava_relay_payment"}}
+var payments = cosmos.Filter{Types: []string{"lava_relay_payment"}}
 
-// nodeThat returns a client of one node, which answers with what reply makes of a request's
+const methodNotFound = `{"error":{"message":"Method not found"}}`
+
+// nodeThat returns a pool of one node, which answers with what reply makes of a request's
 // URL and body.
-func nodeThat(t *testing.T, kind string, reply func(request string) string) (*Client, *fleet.Endpoint) {
+func nodeThat(t *testing.T, kind source.Kind, reply func(request string) string) *source.Pool {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		_, _ = io.WriteString(w, reply(r.URL.String()+string(body)))
 	}))
 	t.Cleanup(server.Close)
-	c, err := NewClient(Options{Endpoints: []Endpoint{{Spec: fleet.Spec{Kind: kind, URL: server.URL}}}})
+	c, err := source.NewPool(source.Options{Endpoints: []source.Endpoint{{Kind: kind, Spec: fleet.Spec{URL: server.URL}}}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return c, c.Fleet().Endpoints()[0]
+	t.Cleanup(c.Close)
+	return c
+}
+
+// fetch asks a pool's first node for the payments at some heights.
+func fetch(ctx context.Context, pool *source.Pool, heights span.Range) (*source.Batch, error) {
+	return pool.Fetch(ctx, source.Request{Heights: heights, Filter: payments, From: pool.Fleet().Endpoints()[0]})
+}
+
+// resultOf takes a sample out of its envelope.
+func resultOf(t *testing.T, name string) []byte {
+	var envelope struct{ Result json.RawMessage }
+	if err := json.Unmarshal(samples.Read(t, name), &envelope); err != nil {
+		t.Fatal(err)
+	}
+	return envelope.Result
 }
 
 func TestRESTPagesGiveWhatRPCGives(t *testing.T) {
 	block := samples.Read(t, "lava/edge/171_block.json")
 	replies := map[string]string{
-		`"blockchain"`: string(samples.Read(t, "cosmos/errors/rpc_method_not_found.json")), `"block"`: string(block),
+		`"blockchain"`: methodNotFound, `"block"`: string(block),
 		`"block_results"`: string(samples.Read(t, "lava/edge/171_block_results.json.gz")),
 		"blocks/171":      string(resultOf(t, "lava/edge/171_block.json")),
 		"&page=1&":        string(samples.Read(t, "lava/edge/171_lcd_tx_search_page1.json.gz")),
 		"&page=2&":        string(samples.Read(t, "lava/edge/171_lcd_tx_search_page2.json")),
 	}
-	fetch := func(kind string) (*Batch, error) {
-		c, e := nodeThat(t, kind, func(request string) string {
+	fetchBy := func(kind source.Kind) (*source.Batch, error) {
+		c := nodeThat(t, kind, func(request string) string {
 			for part, reply := range replies {
 				if strings.Contains(request, part) {
 					return reply
@@ -54,26 +74,26 @@ func TestRESTPagesGiveWhatRPCGives(t *testing.T) {
 			}
 			return `{"tx_responses":[]}`
 		})
-		return c.FetchFrom(t.Context(), e, span.At(171), payments)
+		return fetch(t.Context(), c, span.At(171))
 	}
-	rpc, rpcErr := fetch(KindRPC)
-	rest, restErr := fetch(KindREST)
-	if rpcErr != nil || restErr != nil || len(rpc.Blocks[0].Events) != 105 {
+	byRPC, rpcErr := fetchBy(rpc.Kind)
+	rest, restErr := fetchBy(sdk.REST)
+	if rpcErr != nil || restErr != nil || len(byRPC.Blocks[0].Events) != 105 {
 		t.Fatal(rpcErr, restErr)
 	}
-	shift(rest.Blocks[0].Events, rpc.Blocks[0].Events[0].Index-rest.Blocks[0].Events[0].Index)
-	if !reflect.DeepEqual(rpc.Blocks, rest.Blocks) {
+	cosmos.Renumber(rest.Blocks[0].Events, byRPC.Blocks[0].Events[0].Index-rest.Blocks[0].Events[0].Index)
+	if !reflect.DeepEqual(byRPC.Blocks, rest.Blocks) {
 		t.Error("the blocks differ")
 	}
 	delete(replies, "&page=2&")
-	if _, err := fetch(KindREST); err == nil || !strings.Contains(err.Error(), "105 transactions but 100 results") {
+	if _, err := fetchBy(sdk.REST); err == nil || !strings.Contains(err.Error(), "105 transactions but 100 results") {
 		t.Errorf("with a page missing: %v", err)
 	}
 }
 
 // oneTxNode serves heights 1 and 2, each of one transaction with the given result.
-func oneTxNode(t *testing.T, txResult string) (*Client, *fleet.Endpoint) {
-	return nodeThat(t, KindRPC, func(request string) string {
+func oneTxNode(t *testing.T, txResult string) *source.Pool {
+	return nodeThat(t, rpc.Kind, func(request string) string {
 		var answers []string
 		for height := 1; height <= 2; height++ {
 			header := fmt.Sprintf(`"header":{"chain_id":"c","height":"%d","time":"2024-01-17T15:00:00Z"}`, height)
@@ -86,28 +106,30 @@ func oneTxNode(t *testing.T, txResult string) (*Client, *fleet.Endpoint) {
 			}
 		}
 		if answers == nil {
-			return `{"error":{"message":"Method not found"}}`
+			return methodNotFound
 		}
 		return "[" + strings.Join(answers, ",") + "]"
 	})
 }
 
-func TestLargeBlocksComeAloneAndOneAtATime(t *testing.T) {
-	c, e := oneTxNode(t, `{"events":[{"type":"lava_relay_payment","attributes":[{"key":"k.0","value":"`+strings.Repeat("v", BatchBytes)+`"}]}]}`)
-	if _, err := c.FetchFrom(t.Context(), e, span.Range{From: 1, To: 2}, payments); !errors.Is(err, ErrBatchTooBig) {
-		t.Fatalf("two large blocks: %v", err)
-	}
-	first, err := c.FetchFrom(t.Context(), e, span.At(1), payments)
-	if err != nil || len(plainEvents(first.Blocks[0].Events)[0].Attributes[0].Value) != BatchBytes {
+func TestOneLargeBatchOfHistoryAndOneOfTheTipAreKeptAtATime(t *testing.T) {
+	c := oneTxNode(t, `{"events":[{"type":"lava_relay_payment","attributes":[{"key":"k.0","value":"`+strings.Repeat("v", source.BatchBytes)+`"}]}]}`)
+	first, err := fetch(t.Context(), c, span.At(1))
+	if err != nil || len(first.Blocks[0].Events) != 1 {
 		t.Fatalf("one large block: %v", err)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
-	if _, err := c.FetchFrom(ctx, e, span.At(2), payments); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := fetch(ctx, c, span.At(2)); !errors.Is(err, context.DeadlineExceeded) {
 		t.Fatalf("a second one beside it: %v", err)
 	}
+	atTip, passed := c.Ahead(t.Context(), time.Now())
+	defer passed()
+	if _, err := fetch(atTip, c, span.At(2)); err != nil {
+		t.Fatalf("one of the tip beside it: %v", err)
+	}
 	first.Release()
-	if _, err := c.FetchFrom(t.Context(), e, span.At(2), payments); err != nil {
+	if _, err := fetch(t.Context(), c, span.At(2)); err != nil {
 		t.Fatalf("a second one after it: %v", err)
 	}
 }
@@ -117,23 +139,10 @@ func TestHollowAndBottomlessResultsAreRefused(t *testing.T) {
 		"": fleet.BadReply, "null": fleet.BadReply, "{}": fleet.BadReply, `{"code":0},{"code":0}`: fleet.BadReply,
 		`{"log":` + strings.Repeat("[", 1000) + strings.Repeat("]", 1000) + "}": fleet.TooLarge,
 	} {
-		c, e := oneTxNode(t, result)
-		if _, err := c.FetchFrom(t.Context(), e, span.At(1), payments); fleet.ClassOf(err) != want {
+		c := oneTxNode(t, result)
+		if _, err := fetch(t.Context(), c, span.At(1)); fleet.ClassOf(err) != want {
 			t.Errorf("%.30s gave %v, want %s", result, err, want)
 		}
-	}
-}
-
-func TestGenesisWholeOrFromItsFirstChunk(t *testing.T) {
-	whole := samples.Read(t, "lava/rpc/genesis.json")
-	file := `{"genesis_time":"2023-08-17T10:02:00Z","chain_id":"c","initial_height":"340778","app_state":"` + strings.Repeat("x", 9000)
-	var fromWhole, fromChunk Genesis
-	err := errors.Join(
-		fromWhole.readWhole(&fleet.Reply{Body: strings.NewReader(string(whole))}),
-		fromChunk.readChunk(&fleet.Reply{Body: strings.NewReader(`{"result":{"chunk":"0","data":"` + base64.StdEncoding.EncodeToString([]byte(file)) + `"}}`)}))
-	if err != nil || fromWhole.Height != 1 || fromWhole.Time.Format(time.DateTime) != "2026-12-25 17:35:35" ||
-		fromChunk.Height != 340778 || fromChunk.Time.Format(time.DateOnly) != "2023-08-17" {
-		t.Errorf("got %v, %v, %v", fromWhole, fromChunk, err)
 	}
 }
 
@@ -148,38 +157,43 @@ func TestABlockThatClaimsToBeEmptyAgainstItsHashIsNotBelieved(t *testing.T) {
 	}
 	header := `"header":` + string(reply.Block.Header)
 	results, search := samples.Read(t, "lava/edge/171_block_results.json.gz"), samples.Read(t, "lava/edge/171_lcd_tx_search_page2.json")
-	for _, kind := range []string{KindRPC, KindREST} {
-		c, e := nodeThat(t, kind, func(request string) string {
+	for _, kind := range []source.Kind{rpc.Kind, sdk.REST} {
+		c := nodeThat(t, kind, func(request string) string {
 			switch {
 			case strings.Contains(request, "block_results"):
 				return string(results)
 			case strings.Contains(request, "blockchain"):
 				return `{"result":{"block_metas":[{` + header + `,"num_txs":"0"}]}}`
-			case strings.Contains(request, restBlocks):
+			case strings.Contains(request, "/blocks/"):
 				return `{"block":{` + header + `,"data":null}}`
 			}
 			return string(search)
 		})
-		if _, err := c.FetchFrom(t.Context(), e, span.At(171), payments); fleet.ClassOf(err) != fleet.BadReply {
-			t.Errorf("%s gave %v", kind, err)
+		if _, err := fetch(t.Context(), c, span.At(171)); fleet.ClassOf(err) != fleet.BadReply {
+			t.Errorf("%s gave %v", kind.Name, err)
 		}
 	}
 }
 
 func TestANodeWithoutAnyResultsFailsItsProbe(t *testing.T) {
-	c, e := nodeThat(t, KindRPC, func(request string) string {
-		for method, sample := range map[string]string{"status": "lava/rpc/status.json", "block_results": "cosmos/errors/rpc_no_results.json"} {
-			if strings.Contains(request, method) {
-				return string(samples.Read(t, sample))
-			}
+	const header = `"header":{"chain_id":"c","height":"9","time":"2024-01-17T15:00:00Z"}`
+	const status = `{"result":{"node_info":{"network":"c"},"sync_info":{"earliest_block_height":"9","latest_block_height":"9"}}}`
+	c := nodeThat(t, rpc.Kind, func(request string) string {
+		switch {
+		case strings.Contains(request, "status"):
+			return status
+		case strings.Contains(request, `"block"`):
+			return `{"result":{"block":{` + header + `,"data":{"txs":["AA=="]}}}}`
+		case strings.Contains(request, "block_results"):
+			return `{"error":{"message":"Internal error","data":"could not find results for height #9"}}`
 		}
-		return `{"result":{"block_metas":[{"num_txs":"1","header":{"chain_id":"c","height":"9","time":"2024-01-17T15:00:00Z"}}]}}`
+		return `{"result":{"block_metas":[{"num_txs":"1",` + header + `}]}}`
 	})
+	e := c.Fleet().Endpoints()[0]
 	if err := e.Probe(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	c.nodes[0].control = control{height: 9, txs: 1}
-	if err := e.Probe(t.Context()); fleet.ClassOf(err) != fleet.NoResults || !isIn(e, fleet.Cooling) {
+	if err := e.Probe(t.Context()); fleet.ClassOf(err) != fleet.NoResults || c.Nodes()[0].Healthy() {
 		t.Errorf("got %v", err)
 	}
 }

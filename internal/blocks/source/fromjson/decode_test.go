@@ -1,7 +1,8 @@
-package cosmos
+package fromjson
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -13,19 +14,19 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"pgregory.net/rapid"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
 	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/jsonscan"
-	"github.com/basalt-indexer/basalt/internal/samples"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
 )
 
-func newDecoder(source io.Reader, filter Filter) *decoder {
-	return &decoder{
-		Scanner: jsonscan.New(source), filter: &filter, batch: newBatch(span.At(1), nil, nil),
-		charge: func(int) error { return nil }, encoding: Auto,
-	}
+func newDecoder(reply io.Reader, filter cosmos.Filter) *Decoder {
+	d := New(reply)
+	d.filter = &filter
+	return d
 }
 
 // resultOf takes a sample out of its envelope, if it has one.
@@ -48,7 +49,7 @@ type plainEvent struct {
 	Index, Tx  int32 `json:"-"`
 }
 
-func reference(result []byte, encoded bool, filter Filter) (events []plainEvent, err error) {
+func reference(result []byte, encoded bool, filter cosmos.Filter) (events []plainEvent, err error) {
 	var wire struct {
 		Txs      []struct{ Events []plainEvent } `json:"txs_results"`
 		Begin    []plainEvent                    `json:"begin_block_events"`
@@ -84,15 +85,15 @@ func reference(result []byte, encoded bool, filter Filter) (events []plainEvent,
 			}
 		}
 	}
-	add(NoTx, slices.Concat(wire.Begin, wire.Finalize[:early]))
+	add(cosmos.NoTx, slices.Concat(wire.Begin, wire.Finalize[:early]))
 	for i, tx := range wire.Txs {
 		add(i, tx.Events)
 	}
-	add(NoTx, slices.Concat(wire.End, wire.Finalize[early:]))
+	add(cosmos.NoTx, slices.Concat(wire.End, wire.Finalize[early:]))
 	return events, err
 }
 
-func plainEvents(events []Event) (plain []plainEvent) {
+func plainEvents(events []cosmos.Event) (plain []plainEvent) {
 	for _, e := range events {
 		p := plainEvent{Type: e.Type, Index: e.Index, Tx: e.Tx}
 		for key, value := range e.Attrs() {
@@ -136,27 +137,28 @@ func TestEveryRecordedBlockDecodes(t *testing.T) {
 			result := resultOf(t, "cosmos/"+name+"/block_results.json")
 			var compact bytes.Buffer
 			_ = json.Compact(&compact, result)
-			for _, filter := range []Filter{{Types: []string{"transfer"}}, {AllTypes: true}} {
+			for _, filter := range []cosmos.Filter{{Types: []string{"transfer"}}, {AllTypes: true}} {
 				for _, spelling := range [][]byte{result, compact.Bytes()} {
 					d := newDecoder(bytes.NewReader(spelling), filter)
-					got := d.results()
+					got := d.Results()
+					events := got.Events()
 					expected, err := reference(result, want.base64, filter)
-					if d.End(); d.Err() != nil || err != nil || !reflect.DeepEqual(plainEvents(got.events), expected) {
-						t.Fatalf("%d events differ from encoding/json's %d (%v, %v)", len(got.events), len(expected), d.Err(), err)
+					if d.End(); d.Err() != nil || err != nil || !reflect.DeepEqual(plainEvents(events), expected) {
+						t.Fatalf("%d events differ from encoding/json's %d (%v, %v)", len(events), len(expected), d.Err(), err)
 					}
-					failed := slices.DeleteFunc(slices.Clone(got.codes), func(code uint32) bool { return code == 0 })
-					if len(got.codes) != want.txs || len(failed) != want.failed || !strings.HasSuffix(name, fmt.Sprint("-", got.height)) ||
-						filter.AllTypes && len(got.events) != want.inTx+want.inBlock {
-						t.Fatalf("height %d, codes %v, %d events", got.height, got.codes, len(got.events))
+					failed := slices.DeleteFunc(slices.Clone(got.Codes), func(code uint32) bool { return code == 0 })
+					if len(got.Codes) != want.txs || len(failed) != want.failed || !strings.HasSuffix(name, fmt.Sprint("-", got.Height)) ||
+						filter.AllTypes && len(events) != want.inTx+want.inBlock {
+						t.Fatalf("height %d, codes %v, %d events", got.Height, got.Codes, len(events))
 					}
 				}
 			}
 			if _, err := os.Stat(samples.Path(t, "cosmos/"+name+"/block.json")); err != nil {
 				return
 			}
-			d := newDecoder(bytes.NewReader(resultOf(t, "cosmos/"+name+"/block.json")), Filter{})
-			h := d.block()
-			if d.Err() != nil || h.txCount != want.txs || h.time.IsZero() || want.txs > 0 && fmt.Sprintf("%X", h.txs[0].Hash[:8]) != want.firstHash {
+			d := newDecoder(bytes.NewReader(resultOf(t, "cosmos/"+name+"/block.json")), cosmos.Filter{})
+			h := d.Block()
+			if d.Err() != nil || h.TxCount != want.txs || h.Time.IsZero() || want.txs > 0 && fmt.Sprintf("%X", h.Txs[0].Hash[:8]) != want.firstHash {
 				t.Errorf("block: %+v, %v", h, d.Err())
 			}
 		})
@@ -164,8 +166,8 @@ func TestEveryRecordedBlockDecodes(t *testing.T) {
 }
 
 func TestGarbledResultsAreRefused(t *testing.T) {
-	d := newDecoder(bytes.NewReader(resultOf(t, "cosmos/dydx-12791634/block_results.json")), Filter{})
-	if d.results(); fleet.ClassOf(d.Err()) != fleet.BadReply || !strings.Contains(d.Err().Error(), "no type") {
+	d := newDecoder(bytes.NewReader(resultOf(t, "cosmos/dydx-12791634/block_results.json")), cosmos.Filter{})
+	if d.Results(); fleet.ClassOf(d.Err()) != fleet.BadReply || !strings.Contains(d.Err().Error(), "no type") {
 		t.Errorf("got %v", d.Err())
 	}
 }
@@ -173,13 +175,13 @@ func TestGarbledResultsAreRefused(t *testing.T) {
 func TestFewKeysAreSettledByVersionOrSetting(t *testing.T) {
 	const result = `{"txs_results":[{"events":[{"type":"t","attributes":[{"key":"cids","value":"YWJj"}]}]}]}`
 	for _, c := range []struct {
-		version string
-		setting Encoding
+		version source.Version
+		setting source.Encoding
 		want    string
-	}{{"0.37.5", Auto, "YWJj"}, {"1.0.1", Auto, "YWJj"}, {"0.34.9", Auto, "abc"}, {"0.38.0", Base64, "abc"}, {"0.34.9", Plain, "YWJj"}} {
-		d := newDecoder(strings.NewReader(result), Filter{AllTypes: true})
+	}{{"0.37.5", source.Auto, "YWJj"}, {"1.0.1", source.Auto, "YWJj"}, {"0.34.9", source.Auto, "abc"}, {"0.38.0", source.Base64, "abc"}, {"0.34.9", source.Plain, "YWJj"}} {
+		d := newDecoder(strings.NewReader(result), cosmos.Filter{AllTypes: true})
 		d.version, d.encoding = c.version, c.setting
-		if got := plainEvents(d.results().events)[0].Attributes[0].Value; got != c.want {
+		if got := plainEvents(d.Results().Events())[0].Attributes[0].Value; got != c.want {
 			t.Errorf("%s on %s gave %q, want %q", c.setting, c.version, got, c.want)
 		}
 	}
@@ -213,12 +215,12 @@ func checkGenerated(t *rapid.T) {
 	result := []byte(object(t, `"txs_results":`+txs.Draw(t, "txs"), `"begin_block_events":`+events.Draw(t, "begin"),
 		`"end_block_events":`+events.Draw(t, "end"), `"finalize_block_events":`+events.Draw(t, "finalize")))
 
-	filter := Filter{Types: []string{"wanted"}}
+	filter := cosmos.Filter{Types: []string{"wanted"}}
 	want, err := reference(result, false, filter)
-	for _, source := range []io.Reader{bytes.NewReader(result), iotest.HalfReader(iotest.OneByteReader(bytes.NewReader(result)))} {
-		d := newDecoder(source, filter)
-		d.encoding = Plain
-		got := plainEvents(d.results().events)
+	for _, reply := range []io.Reader{bytes.NewReader(result), iotest.HalfReader(iotest.OneByteReader(bytes.NewReader(result)))} {
+		d := newDecoder(reply, filter)
+		d.encoding = source.Plain
+		got := plainEvents(d.Results().Events())
 		if d.End(); err != nil || d.Err() != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s\ngave %v (%v)\nwant %v (%v)", result, got, d.Err(), want, err)
 		}
@@ -235,11 +237,11 @@ func FuzzReply(f *testing.F) {
 	f.Add(`{"result":{"block":{"header":{"time":"2024-01-17T15:00:00Z"},"data":{"txs":["AA=="]}},"block_metas":[null,{"num_txs":"1"}]}}`)
 	f.Add(`{"error":{"message":"Internal error","data":"height 1 is not available, lowest height is 9"}}`)
 	f.Fuzz(func(t *testing.T, reply string) {
-		for _, read := range []func(*decoder){func(d *decoder) { d.results() }, func(d *decoder) { d.block() }, func(d *decoder) { d.metas(func(header) {}) }} {
+		for _, read := range []func(*Decoder){func(d *Decoder) { d.Results() }, func(d *Decoder) { d.Block() }, func(d *Decoder) { d.Headers(func(cosmos.Header) {}) }} {
 			accepted := func(reply string) bool {
-				d := newDecoder(strings.NewReader(reply), Filter{AllTypes: true})
+				d := newDecoder(strings.NewReader(reply), cosmos.Filter{AllTypes: true})
 				defer d.Release()
-				d.answers(1, read)
+				d.Answers(1, read)
 				d.End()
 				return d.Err() == nil
 			}
@@ -248,4 +250,104 @@ func FuzzReply(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestCelestiaKnowsABlobTransactionByTheOneInside(t *testing.T) {
+	for _, name := range []string{"celestia-mocha-1768659", "celestia-8880520"} {
+		var reply struct {
+			Block struct{ Data struct{ Txs [][]byte } }
+		}
+		result := resultOf(t, "cosmos/"+name+"/block.json")
+		if err := json.Unmarshal(result, &reply); err != nil {
+			t.Fatal(err)
+		}
+		wrapped := 0
+		for i, tx := range newDecoder(bytes.NewReader(result), cosmos.Filter{}).Block().Txs {
+			known := reply.Block.Data.Txs[i]
+			if bytes.HasSuffix(known, []byte("BLOB")) {
+				known, _ = protowire.ConsumeBytes(known[1:])
+				wrapped++
+			}
+			if tx.Hash != sha256.Sum256(known) {
+				t.Errorf("%s: transaction %d has the hash %v", name, i, tx.Hash)
+			}
+		}
+		if want := map[bool]int{true: 18, false: 3}[strings.Contains(name, "mocha")]; wrapped != want {
+			t.Errorf("%s has %d blob transactions, want %d", name, wrapped, want)
+		}
+	}
+}
+
+func TestATendermintChainsResultsGiveItsNextHeadersHash(t *testing.T) {
+	for height := 2270447; height < 2270452; height++ {
+		results := newDecoder(bytes.NewReader(resultOf(t, fmt.Sprintf("cosmos/provenance-%d/block_results.json", height))), cosmos.Filter{}).Results()
+		next := newDecoder(bytes.NewReader(resultOf(t, fmt.Sprintf("cosmos/provenance-%d/block.json", height+1))), cosmos.Filter{}).Block()
+		if results.Hash() != next.ParentResults || results.Abridged {
+			t.Errorf("height %d: %v, want %v", height, results.Hash(), next.ParentResults)
+		}
+	}
+}
+
+func TestOneOddKeyLeavesABase64ReplyBase64(t *testing.T) {
+	encode := func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+	for _, odd := range []string{"quantité", "\x00\xff\xfe", "数量", "tab\tbed"} {
+		for _, version := range []source.Version{"0.34.27", "0.38.0", ""} {
+			result := fmt.Sprintf(`{"txs_results":[{"events":[{"type":"wasm","attributes":[{"key":%q,"value":null}]},
+				{"type":"transfer","attributes":[{"key":%q,"value":%q},{"key":%q},{"key":%q}]}]}]}`,
+				encode(odd), encode("sender"), encode("ann"), encode("recipient"), encode("amount"))
+			d := newDecoder(strings.NewReader(result), cosmos.Filter{AllTypes: true})
+			d.version = version
+			got := plainEvents(d.Results().Events())
+			if d.Err() != nil || got[0].Attributes[0].Key != odd || got[1].Attributes[0].Value != "ann" {
+				t.Errorf("%q on %q gave %q, %v", odd, version, fmt.Sprint(got), d.Err())
+			}
+		}
+	}
+}
+
+func TestAnEventWithoutATypeCountsLikeAnyOther(t *testing.T) {
+	const attributes = `"attributes":[{"key":"msg_index","value":"0"}]`
+	for _, untyped := range []string{`{"type":"",` + attributes + `}`, `{` + attributes + `}`, `{"type":null}`, `{}`} {
+		result := `{"txs_results":[{"events":[` + untyped + `,{"type":"t",` + attributes + `}]}]}`
+		for filter, want := range map[*cosmos.Filter]int{{Types: []string{"t"}}: 1, {AllTypes: true}: 2} {
+			d := newDecoder(strings.NewReader(result), *filter)
+			got := d.Results().Events()
+			if d.Err() != nil || len(got) != want || got[want-1].Index != 1 || len(plainEvents(got)[want-1].Attributes) != 1 {
+				t.Errorf("%s gave %v, %v", untyped, plainEvents(got), d.Err())
+			}
+		}
+	}
+}
+
+func TestAnUnknownShapeIsRefused(t *testing.T) {
+	const event = `{"type":"t","attributes":[{"key":"a_b","value":"c"}]}`
+	inTx := func(event string) string {
+		return `{"end_block_events":null,"txs_results":[{"code":0,"events":[` + event + `]}]}`
+	}
+	for result, refused := range map[string]bool{
+		`{"height":"1","results":{"end_block":{"events":[` + event + `]}}}`:          true,
+		`{"begin_block_events":[],"mid_block_events":[` + event + `]}`:               true,
+		`{"txs_results":[{"code":0,"tags":[{"key":"a_b","value":"c"}]}]}`:            true,
+		`{"txs_results":[{"result":{"code":0,"events":[` + event + `]}}]}`:           true,
+		`{"txs_results":[{"Code":0}]}`:                                               true,
+		inTx(`{"Type":"t","Attributes":[]}`):                                         true,
+		inTx(`{"type":"t","attrs":[{"key":"a_b","value":"c"}]}`):                     true,
+		inTx(`{"type":"t","attributes":[{"k":"a_b","v":"c"}]}`):                      true,
+		inTx(`{"type":"t","attributes":{"a_b":"c"}}`):                                true,
+		inTx(`{"type":"t","attributes":[{"key":"a_b","value":"c","new":1}],"x":{}}`): false,
+		`{"txs_results":[{"code":0,"events":[],"extension":{"a":1}}]}`:               false,
+		`{"height":"1","finalize_block_events":null,"extension":[1]}`:                false,
+		`{"height":"1","total_gas_used":"0"}`:                                        false,
+	} {
+		d := newDecoder(strings.NewReader(result), cosmos.Filter{Types: []string{"t"}, BlockEvents: true})
+		d.Results()
+		if (d.Err() != nil) != refused {
+			t.Errorf("%s gave %v", result, d.Err())
+		}
+	}
+	d := newDecoder(strings.NewReader(`{"block":{"data":{"transactions":["AA=="]}}}`), cosmos.Filter{})
+	d.Block()
+	if d.Err() == nil {
+		t.Error("a block with its transactions under another name was read as empty")
+	}
 }

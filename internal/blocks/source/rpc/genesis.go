@@ -1,4 +1,4 @@
-package cosmos
+package rpc
 
 import (
 	"bytes"
@@ -8,47 +8,29 @@ import (
 	"io"
 	"net/url"
 	"regexp"
-	"time"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
 	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/jsonscan"
+	"github.com/basalt-indexer/basalt/internal/pure/jsonscan"
 )
 
-// Genesis is where a chain begins.
-type Genesis struct {
-	Height int64
-	Time   time.Time
-}
+// genesis reads the start of a genesis file.
+type genesis cosmos.Genesis
 
-// Genesis asks the healthy nodes in turn. Genesis files are large and often withheld, so
-// nothing should wait on it, and a refusal is not held against a node.
-func (c *Client) Genesis(ctx context.Context) (Genesis, error) {
-	ctx, err := fleet.Quiet(ctx), fleet.ErrNoEndpoint
-	for _, n := range c.nodes {
-		if !isIn(n.Endpoint, fleet.Healthy) {
-			continue
-		}
-		// A chain's first block carries the genesis time.
-		if info := n.info(); info.Holds.From == 1 && info.EarliestTime.Unix() > 0 {
-			return Genesis{1, info.EarliestTime}, nil
-		}
-		if n.Kind() != KindRPC {
-			continue
-		}
-		var g Genesis
-		if err = n.Send(ctx, fleet.Request{Path: "/genesis", Explain: Explain}, g.readWhole); err != nil {
-			chunk := fleet.Request{Path: "/genesis_chunked", Query: url.Values{"chunk": {"0"}}, Explain: Explain}
-			err = n.Send(ctx, chunk, g.readChunk)
-		}
-		if err == nil {
-			return g, nil
-		}
+// Genesis implements source.GenesisReader. A node gives a large file only in chunks.
+func (r *reader) Genesis(ctx context.Context) (cosmos.Genesis, error) {
+	var g genesis
+	err := r.endpoint.Send(ctx, fleet.Request{Path: "/genesis", Explain: source.Explain}, g.readWhole)
+	if err != nil {
+		chunk := fleet.Request{Path: "/genesis_chunked", Query: url.Values{"chunk": {"0"}}, Explain: source.Explain}
+		err = r.endpoint.Send(ctx, chunk, g.readChunk)
 	}
-	return Genesis{}, err
+	return cosmos.Genesis(g), err
 }
 
-func (g *Genesis) readWhole(reply *fleet.Reply) error {
-	s := jsonscan.New(reply.Body)
+func (g *genesis) readWhole(reply *fleet.Reply) error {
+	s := jsonscan.New(inEnvelope(reply.Body))
 	defer s.Release()
 	s.Within("result", func() { s.Within("genesis", func() { g.read(s) }) })
 	return g.check()
@@ -57,7 +39,7 @@ func (g *Genesis) readWhole(reply *fleet.Reply) error {
 var chunkData = regexp.MustCompile(`"data"\s*:\s*"((?:[A-Za-z0-9+/]{4})*)`)
 
 // readChunk reads only the start of the first chunk: the wanted fields open the file.
-func (g *Genesis) readChunk(reply *fleet.Reply) error {
+func (g *genesis) readChunk(reply *fleet.Reply) error {
 	start, err := io.ReadAll(io.LimitReader(reply.Body, 4<<10))
 	if found := chunkData.FindSubmatch(start); err == nil && found != nil {
 		s := jsonscan.New(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(found[1])))
@@ -69,7 +51,7 @@ func (g *Genesis) readChunk(reply *fleet.Reply) error {
 
 var errReadEnough = errors.New("the rest is not needed")
 
-func (g *Genesis) read(s *jsonscan.Scanner) {
+func (g *genesis) read(s *jsonscan.Scanner) {
 	for field := range s.Fields() {
 		switch string(field) {
 		case "genesis_time":
@@ -85,7 +67,7 @@ func (g *Genesis) read(s *jsonscan.Scanner) {
 	}
 }
 
-func (g *Genesis) check() error {
+func (g *genesis) check() error {
 	if g.Time.IsZero() {
 		return errors.New("the genesis file names no time")
 	}
