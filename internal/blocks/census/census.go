@@ -3,14 +3,15 @@ package census
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"regexp"
 	"slices"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/events/declared"
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/declared"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 // Limits on what is remembered. Contracts can emit any type and key.
@@ -39,6 +40,7 @@ type Type struct {
 	InBlocks    int64  `json:"in_blocks"` // outside transactions
 	FirstHeight int64  `json:"first_height"`
 	Suffixed    bool   `json:"suffixed"`
+	Repeated    bool   `json:"repeated"` // an event had one key several times
 	Keys        []*Key `json:"keys"`
 	MoreKeys    bool   `json:"more_keys"` // it has too many to list, as when keys are data
 }
@@ -47,11 +49,15 @@ type Type struct {
 type Key struct {
 	Key     string `json:"key"`
 	Count   int64  `json:"count"`
-	Type    string `json:"type"` // the column type that suits it
+	Type    string `json:"type"`    // the column type that suits it
+	Unquote bool   `json:"unquote"` // it is text in JSON strings
 	Example string `json:"example"`
 
-	fits     []string
-	distinct map[string]bool
+	lastEvent int64 // the last that had it, by its type's count
+	quoted    bool  // a value was a JSON string or null
+	plain     bool  // a value was not JSON
+	fits      []string
+	distinct  map[string]bool
 }
 
 // Add counts the events of blocks.
@@ -76,7 +82,8 @@ func (c *Census) Add(blocks []cosmos.Block) {
 }
 
 func (t *Type) add(height int64, event *cosmos.Event) {
-	if t.FirstHeight = min(t.FirstHeight, height); event.Tx == cosmos.NoTx {
+	t.FirstHeight = min(t.FirstHeight, height)
+	if event.Tx == cosmos.NoTx {
 		t.InBlocks++
 	} else {
 		t.InTxs++
@@ -94,13 +101,25 @@ func (t *Type) add(height int64, event *cosmos.Event) {
 			place = len(t.Keys)
 			t.Keys = append(t.Keys, &Key{Key: string(name), fits: slices.Clone(guesses), distinct: map[string]bool{}})
 		}
-		t.Keys[place].add(value)
+		k := t.Keys[place]
+		if k.lastEvent == t.InTxs+t.InBlocks && len(name) == len(key) && !declared.AddedBySDK(k.Key) {
+			t.Repeated = true
+		}
+		k.lastEvent = t.InTxs + t.InBlocks
+		k.add(value)
 	}
 }
 
 func (k *Key) add(value []byte) {
-	if k.Count++; len(value) == 0 {
+	k.Count++
+	if len(value) == 0 {
 		return
+	}
+	isNull := string(value) == "null"
+	k.quoted = k.quoted || isNull || value[0] == '"'
+	k.plain = k.plain || !json.Valid(value)
+	if isNull {
+		return // it suits every type
 	}
 	if k.Example == "" {
 		k.Example = text.Clip(text.Clean(string(value)), maxExample)
@@ -115,7 +134,7 @@ func (k *Key) add(value []byte) {
 var notCoins = regexp.MustCompile(`^"?((0x)?[[:xdigit:]]+|([\d.]+(h|m|s|ms|us|ns))+|\[\])?"?$`)
 
 func suits(kind string, value []byte) bool {
-	return declared.Fits(kind, value) && (kind != "coins" || !notCoins.Match(value))
+	return events.Fits(events.Type(kind), value) && (kind != "coins" || !notCoins.Match(value))
 }
 
 // Types returns what was seen, the most frequent first.
@@ -130,6 +149,7 @@ func (c *Census) Types() []*Type {
 			default:
 				k.Type = "text"
 			}
+			k.Unquote = k.quoted && !k.plain && (k.Type == "text" || k.Type == "dictionary")
 		}
 	}
 	return slices.SortedFunc(maps.Values(c.types), func(a, b *Type) int {

@@ -3,7 +3,7 @@ package census
 import (
 	"testing"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
 )
 
 func TestTheTypeThatAValueSuggests(t *testing.T) {

@@ -1,15 +1,17 @@
 package census
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
 
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 // Write prints a table of the types as a comment, and then their declarations,
@@ -18,14 +20,17 @@ func Write(w io.Writer, types []*Type) error {
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "# type\tin txs\tin blocks\tfirst at")
 	for _, t := range types {
-		fmt.Fprintf(out, "# %s\t%d\t%d\t%d\n", text.Clean(t.Type), t.InTxs, t.InBlocks, t.FirstHeight)
+		fmt.Fprintf(out, "# %s\t%d\t%d\t%d\n", cmp.Or(text.Clean(t.Type), "(no type)"), t.InTxs, t.InBlocks, t.FirstHeight)
 	}
 	fmt.Fprintln(out, "\nevents:")
-	tables := map[string]bool{}
-	for _, t := range types[:min(len(types), config.MaxEvents)] {
-		name := freeName(t.Type, "event_", func(name string) bool { return config.TableNameFree(name) && !tables[name] })
-		tables[name] = true
-		t.declare(out, name)
+	// An event without a type is counted, but cannot be declared.
+	types = slices.DeleteFunc(slices.Clone(types), func(t *Type) bool { return t.Type == "" })
+	for _, declaration := range Declarations(types[:min(len(types), config.MaxEvents)], nil) {
+		lead := "  - "
+		for line := range strings.Lines(declaration) {
+			fmt.Fprint(out, lead, line)
+			lead = "    "
+		}
 	}
 	if len(types) > config.MaxEvents {
 		fmt.Fprintf(out, "  # A config takes %d declarations. Name a type to get the one for it.\n", config.MaxEvents)
@@ -33,16 +38,36 @@ func Write(w io.Writer, types []*Type) error {
 	return out.Flush()
 }
 
+// Declarations returns an entry of events for each type, as it stands after its dash. Their names are free beside those declared.
+func Declarations(types []*Type, declared []config.Event) (declarations []string) {
+	tables := map[string]bool{}
+	for _, e := range declared {
+		tables[e.Name] = true
+	}
+	for _, t := range types {
+		name := freeName(t.Type, "event_", func(name string) bool { return config.TableNameFree(name) && !tables[name] })
+		tables[name] = true
+		var declaration strings.Builder
+		out := tabwriter.NewWriter(&declaration, 0, 0, 2, ' ', 0)
+		t.declare(out, name)
+		_ = out.Flush() // into memory
+		declarations = append(declarations, declaration.String())
+	}
+	return declarations
+}
+
 func (t *Type) declare(out io.Writer, name string) {
-	fmt.Fprintf(out, "  - name: %s\n    type: %s\n", name, scalar(t.Type))
+	fmt.Fprintf(out, "name: %s\ntype: %s\n", name, scalar(t.Type))
 	if t.InBlocks == 0 {
-		fmt.Fprintln(out, "    # tx_only: true  # faster, and right if blocks never emit it; none did here")
+		fmt.Fprintln(out, "# tx_only: true  # faster, and right if blocks never emit it; none did here")
 	}
 	if t.Suffixed {
-		fmt.Fprintln(out, "    suffixed: true")
+		fmt.Fprintln(out, "suffixed: true")
+	} else if t.Repeated {
+		fmt.Fprintln(out, "repeated: true  # some events repeat their keys; make a row for each repetition")
 	}
 	if len(t.Keys) > 0 {
-		fmt.Fprintln(out, "    columns:")
+		fmt.Fprintln(out, "columns:")
 	}
 	taken := map[string]bool{}
 	for _, k := range t.Keys {
@@ -53,10 +78,14 @@ func (t *Type) declare(out io.Writer, name string) {
 		if column != k.Key {
 			key = ", key: " + scalar(k.Key)
 		}
-		fmt.Fprintf(out, "      - {name: %s%s, type: %s}\t# %s\n", scalar(column), key, k.Type, k.Example)
+		unquote := ""
+		if k.Unquote {
+			unquote = ", unquote: true"
+		}
+		fmt.Fprintf(out, "  - {name: %s%s, type: %s%s}\t# %s\n", scalar(column), key, k.Type, unquote, k.Example)
 	}
 	if t.MoreKeys {
-		fmt.Fprintln(out, "      # It has more keys than are listed: its keys may be data.")
+		fmt.Fprintln(out, "  # It has more keys than are listed: its keys may be data.")
 	}
 }
 

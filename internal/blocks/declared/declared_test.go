@@ -7,13 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/commit"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/declared"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/events/declared"
-	"github.com/basalt-indexer/basalt/internal/events/eventstest"
-	"github.com/basalt-indexer/basalt/internal/pipeline/commit"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/testkit/eventstest"
 )
 
 func load(tb testing.TB, path string) (handlers []events.Handler) {
@@ -137,7 +136,7 @@ func FuzzValues(f *testing.F) {
 		for _, key := range []string{"t", "d", "i", "n", "c", "at", "b"} {
 			pairs = append(pairs, key, value)
 		}
-		rows, nulls, anomalies := events.Decode(h, []cosmos.Block{eventstest.Block(1, "things", pairs)}, span.Set{span.At(1)}), 0, 0
+		rows, nulls, anomalies := eventstest.Piece(h, eventstest.Block(1, "things", pairs)).Rows, 0, 0
 		for _, fields := range rows.Data.All() {
 			for _, field := range fields {
 				if field == nil {
@@ -148,7 +147,7 @@ func FuzzValues(f *testing.F) {
 		for range rows.Anomalies.All() {
 			anomalies++
 		}
-		if rows.Len() != 1 || nulls > anomalies && value != "" && value != `""` {
+		if rows.Len() != 1 || nulls > anomalies && value != "" && value != `""` && value != "null" {
 			t.Fatalf("%d rows with %d NULLs, and %d anomalies", rows.Len(), nulls, anomalies)
 		}
 	})

@@ -13,26 +13,34 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/events/census"
-	"github.com/basalt-indexer/basalt/internal/events/eventstest"
+	"github.com/basalt-indexer/basalt/internal/blocks/census"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
+	"github.com/basalt-indexer/basalt/internal/blocks/source/rpc"
 	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/samples"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/testkit/eventstest"
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 const examples = "../../../docs/examples/"
 
-func fetch(t *testing.T, url string, heights span.Range) []cosmos.Block {
-	t.Helper()
-	client, err := cosmos.NewClient(cosmos.Options{Endpoints: []cosmos.Endpoint{{Spec: fleet.Spec{URL: url}}}})
+func fetch(t *testing.T, url string, heights span.Range) (blocks []cosmos.Block) {
+	pool, err := source.NewPool(source.Options{Endpoints: []source.Endpoint{{Kind: rpc.Kind, Spec: fleet.Spec{URL: url}}}})
 	eventstest.Must(t, err)
-	batch, err := client.FetchFrom(t.Context(), client.Fleet().Endpoints()[0], heights, cosmos.Filter{AllTypes: true, BlockEvents: true})
-	eventstest.Must(t, err)
-	return batch.Blocks
+	t.Cleanup(pool.Close)
+	everything := cosmos.Filter{AllTypes: true, BlockEvents: true}
+	for !heights.Empty() {
+		batch, err := pool.Fetch(t.Context(), source.Request{Heights: heights, Filter: everything, From: pool.Fleet().Endpoints()[0]})
+		eventstest.Must(t, err)
+		t.Cleanup(batch.Release)
+		blocks = append(blocks, batch.Blocks...)
+		heights.From = batch.Heights.To + 1
+	}
+	return blocks
 }
 
 func recordedRun(t *testing.T) []cosmos.Block {

@@ -2,15 +2,15 @@
 package declared
 
 import (
-	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/dictionary"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/store"
 )
 
 // dictionaries gives the text column of each table that a dictionary column may use.
@@ -21,26 +21,33 @@ type Handler struct {
 	event    config.Event
 	table    events.Table
 	keys     map[string]int // the place of each declared key in a record
-	dicts    map[string]int // the place of each dictionary in table.Dicts
-	revision int32          // set by Setup
+	types    []string       // those declared, then those that fallbacks read
+	where    []condition
+	seen     sightings
+	revision int32 // set by Setup
 }
 
 // New returns the handler of a validated declaration.
 func New(event config.Event) *Handler {
-	h := &Handler{
-		event: event, keys: map[string]int{}, dicts: map[string]int{},
-		table: events.Table{Name: event.Name, Columns: []string{"event_type", "tx_code"}},
-	}
+	h := &Handler{event: event, keys: map[string]int{}, table: events.Table{Name: event.Name}}
+	h.table.Columns = []events.Column{{Name: "event_type", Type: events.Text}, {Name: "tx_code", Type: events.Integer}}
+	h.types = slices.Clone(event.Types)
+	h.seen = sightings{types: make([]flag, len(event.Types)), columns: make([]flag, len(event.Columns)), keys: map[string]bool{}}
 	for _, c := range event.Columns {
-		h.table.Columns = append(h.table.Columns, c.SQLName())
+		if c.Fallback.Type != "" && !slices.Contains(h.types, c.Fallback.Type) {
+			h.types = append(h.types, c.Fallback.Type)
+		}
 		if _, known := h.keys[c.Key]; !known {
 			h.keys[c.Key] = len(h.keys)
 		}
-		if _, known := h.dicts[c.Dictionary]; !known && c.Dictionary != "" {
-			h.dicts[c.Dictionary] = len(h.table.Dicts)
-			h.table.Dicts = append(h.table.Dicts, store.NewDict(c.Dictionary, dictionaries[c.Dictionary]))
+		dict := slices.IndexFunc(h.table.Dicts, func(d *dictionary.Dict) bool { return d.Name() == c.Dictionary })
+		if dict < 0 && c.Dictionary != "" {
+			dict = len(h.table.Dicts)
+			h.table.Dicts = append(h.table.Dicts, dictionary.New(c.Dictionary, dictionaries[c.Dictionary]))
 		}
+		h.table.Columns = append(h.table.Columns, events.Column{Name: c.SQLName(), Type: events.Type(c.Type), Dict: dict})
 	}
+	h.addConditions()
 	return h
 }
 
@@ -49,8 +56,11 @@ func (h *Handler) Name() string { return h.event.Name }
 
 // Filter implements events.Handler.
 func (h *Handler) Filter() cosmos.Filter {
-	return cosmos.Filter{Types: h.event.Types, BlockEvents: !h.event.TxOnly}
+	return cosmos.Filter{Types: h.types, BlockEvents: !h.event.TxOnly}
 }
+
+// StartHeight implements events.Starter.
+func (h *Handler) StartHeight() int64 { return h.event.StartHeight }
 
 // Table implements events.Handler.
 func (h *Handler) Table() events.Table { return h.table }
@@ -66,93 +76,4 @@ func (h *Handler) QueueGuard(batch *pgx.Batch) {
 			}
 			return fmt.Errorf("%w: another process has changed the declaration of %s; restart this one with the same config", events.ErrOutdated, h.Name())
 		})
-}
-
-// Decode implements events.Handler. An event makes one row or, if its keys are suffixed,
-// one for each record. A key without a suffix belongs to them all.
-func (h *Handler) Decode(event *cosmos.Event, rows *events.Rows) {
-	var (
-		shared  = make([][]byte, len(h.keys)) // a value that is absent is nil
-		records = map[int16][][]byte{}
-		order   []int16
-	)
-	for key, value := range event.Attrs() {
-		name, record, values := key, int16(0), shared
-		if h.event.Suffixed {
-			name, record = events.SplitSuffix(key)
-		}
-		place, declared := h.keys[string(name)]
-		if !declared {
-			continue
-		}
-		if record == events.NoRecord {
-			rows.Anomaly(record, string(key), events.Skipped, value)
-			continue
-		}
-		if len(name) < len(key) {
-			if records[record] == nil {
-				order, records[record] = append(order, record), make([][]byte, len(h.keys))
-			}
-			values = records[record]
-		}
-		if earlier := values[place]; earlier != nil && !bytes.Equal(earlier, value) {
-			rows.Anomaly(record, string(name), events.Repeated, earlier)
-		}
-		values[place] = value
-	}
-	if len(order) == 0 {
-		h.storeRow(rows, event, 0, shared)
-	}
-	for _, record := range order {
-		values := records[record]
-		for place, value := range values {
-			if value == nil {
-				values[place] = shared[place]
-			}
-		}
-		h.storeRow(rows, event, record, values)
-	}
-}
-
-func (h *Handler) storeRow(rows *events.Rows, event *cosmos.Event, record int16, values [][]byte) {
-	rows.Begin(record)
-	rows.Binary([]byte(event.Type))
-	if tx := rows.Tx(); tx != nil {
-		rows.Int64(int64(tx.Code))
-	} else {
-		rows.Null()
-	}
-	for _, column := range h.event.Columns {
-		h.storeValue(rows, record, column, values[h.keys[column.Key]])
-	}
-}
-
-func (h *Handler) storeValue(rows *events.Rows, record int16, column config.EventColumn, value []byte) {
-	bare := unquote(value)
-	switch {
-	case value == nil:
-	case column.Type == "text":
-		rows.Binary(rows.Storable(record, column.Key, value))
-		return
-	case column.Type == "dictionary":
-		if word := rows.Storable(record, column.Key, value); len(word) <= store.MaxName {
-			rows.Name(h.dicts[column.Dictionary], word)
-			return
-		}
-		rows.Anomaly(record, column.Key, events.Unparsable, value)
-	case len(bare) == 0 && column.Type != "coins":
-	case column.Type == "integer":
-		if n, ok := rows.Integer(record, column.Key, bare, 64); ok {
-			rows.Int64(n)
-			return
-		}
-		rows.Anomaly(record, column.Key, events.Unparsable, value)
-	default:
-		if encoded, ok := encoders[column.Type](bare); ok {
-			rows.Binary(encoded)
-			return
-		}
-		rows.Anomaly(record, column.Key, events.Unparsable, value)
-	}
-	rows.Null()
 }

@@ -1,36 +1,43 @@
 package declared
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/blocks/expired"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/feed/changelog"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 //go:embed migrations/*.sql
 var migrations embed.FS
 
+// sqlTypes gives each declared type's column type.
+var sqlTypes = map[string]string{
+	"text": "text", "dictionary": "integer", "integer": "bigint", "decimal": "numeric",
+	"coins": "jsonb", "time": "timestamptz", "boolean": "boolean",
+}
+
 // Setup implements events.Handler. It creates the table, or brings it in line with a
 // declaration that has grown. Then the coverage is cleared, so every height is fetched again;
 // each keeps its old rows until its new ones replace them.
-func (h *Handler) Setup(ctx context.Context, db *store.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
+func (h *Handler) Setup(ctx context.Context, db *pg.DB) error {
+	if err := db.Migrate(ctx, "declared", migrations); err != nil {
 		return err
 	}
-	if err := db.Migrate(ctx, "declared", files); err != nil {
-		return err
-	}
-	return db.Durably(ctx, func(tx pgx.Tx) error {
+	return db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		if err := db.Lock(ctx, tx, "declare"); err != nil {
 			return err
 		}
@@ -47,14 +54,32 @@ func (h *Handler) Setup(ctx context.Context, db *store.DB) error {
 			return err
 		}
 		batch := &pgx.Batch{}
-		db.QueueCoverageLock(batch)
+		coverage.QueueLock(batch, db)
 		h.revision++
 		batch.Queue(`INSERT INTO indexer_declarations VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET revision = $2, declaration = $3`,
 			h.Name(), h.revision, shapeOf(h.event))
 		if plan.refetch {
 			batch.Queue("DELETE FROM indexer_ranges WHERE handler = $1", h.Name())
 		}
+		if plan.isNew {
+			expired.QueueForget(batch, h.Name())
+		}
+		if plan.reshaped {
+			changelog.QueueRemoval(batch, db, h.table.Name, span.Set{coverage.Everywhere})
+		}
 		return tx.SendBatch(ctx, batch).Close()
+	})
+}
+
+// Check returns the error that Setup would refuse the declaration with. It changes nothing.
+func Check(ctx context.Context, db *pg.DB, event config.Event) error {
+	return db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
+		var anyDeclared bool
+		err := tx.QueryRow(ctx, "SELECT to_regclass('indexer_declarations') IS NOT NULL").Scan(&anyDeclared)
+		if err == nil && anyDeclared {
+			_, err = New(event).plan(ctx, tx)
+		}
+		return err
 	})
 }
 
@@ -63,6 +88,8 @@ type upgrade struct {
 	changed    bool
 	statements []string
 	refetch    bool // the stored rows lack something that is now declared
+	isNew      bool // there is no table yet, or it was dropped
+	reshaped   bool // the table was dropped or has lost a column, so the feed's readers need it again
 }
 
 func (h *Handler) plan(ctx context.Context, tx pgx.Tx) (plan upgrade, err error) {
@@ -83,7 +110,7 @@ func (h *Handler) plan(ctx context.Context, tx pgx.Tx) (plan upgrade, err error)
 	case present == nil:
 		plan.statements = []string{h.createTable()}
 	case !known:
-		return plan, store.Refusef("the schema already has a table %s that no declaration made; give the event another name", h.Name())
+		return plan, hopeless.Errorf("the schema already has a table %s that no declaration made; give the event another name", h.Name())
 	default:
 		if err := old.allows(h.event, present); err != nil {
 			return plan, err
@@ -93,11 +120,16 @@ func (h *Handler) plan(ctx context.Context, tx pgx.Tx) (plan upgrade, err error)
 		if !slices.Contains(present, c.SQLName()) {
 			plan.statements = append(plan.statements, fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", h.table.Ident(), pgx.Identifier{c.SQLName()}.Sanitize(), sqlTypes[c.Type]))
 		} else if _, ours := old.Columns[c.SQLName()]; !ours {
-			return plan, store.Refusef("table %s has a column %s that no declaration made; drop it, or declare another name", h.Name(), c.SQLName())
+			return plan, hopeless.Errorf("table %s has a column %s that no declaration made; drop it, or declare another name", h.Name(), c.SQLName())
 		}
 	}
 	plan.refetch = len(plan.statements) > 0 || old.widenedBy(h.event)
 	plan.changed = plan.refetch || len(old.Columns) != len(h.event.Columns)
+	plan.isNew = present == nil
+	plan.reshaped = known && present == nil
+	for name := range old.Columns {
+		plan.reshaped = plan.reshaped || !slices.Contains(present, name)
+	}
 	return plan, nil
 }
 
@@ -131,30 +163,47 @@ func (h *Handler) tagRelations(ctx context.Context, tx pgx.Tx) error {
 	return err
 }
 
-// shape is a declaration as it is stored.
+// shape is a declaration as it is stored: all that decides which rows a height gives.
 type shape struct {
 	Types    []string               `json:"types"`
 	TxOnly   bool                   `json:"tx_only"`
 	Suffixed bool                   `json:"suffixed"`
+	Repeated bool                   `json:"repeated,omitempty"`
+	Where    config.Where           `json:"where,omitempty"`
 	Columns  map[string]columnShape `json:"columns"` // by name in the table
 }
 
 type columnShape struct {
-	Key        string `json:"key"`
-	Type       string `json:"type"`
-	Dictionary string `json:"dictionary,omitempty"`
+	Key        string          `json:"key"`
+	Type       string          `json:"type"`
+	Dictionary string          `json:"dictionary,omitempty"`
+	Unquote    bool            `json:"unquote,omitempty"`
+	Fallback   config.Fallback `json:"fallback,omitzero"`
 }
 
 func shapeOf(e config.Event) shape {
-	s := shape{e.Types, e.TxOnly, e.Suffixed, map[string]columnShape{}}
+	s := shape{e.Types, e.TxOnly, e.Suffixed, e.Repeated, e.Where, map[string]columnShape{}}
 	for _, c := range e.Columns {
-		s.Columns[c.SQLName()] = columnShape{c.Key, c.Type, c.Dictionary}
+		s.Columns[c.SQLName()] = columnShape{c.Key, c.Type, c.Dictionary, c.Unquote, c.Fallback}
 	}
 	return s
 }
 
+// widenedBy reports whether a declaration that old allows makes other rows of the same events.
 func (old shape) widenedBy(e config.Event) bool {
-	return len(e.Types) > len(old.Types) || old.TxOnly && !e.TxOnly
+	for name, column := range shapeOf(e).Columns {
+		if column != old.Columns[name] {
+			return true
+		}
+	}
+	return len(e.Types) > len(old.Types) || old.TxOnly != e.TxOnly || old.Repeated != e.Repeated || !e.Where.Within(old.Where)
+}
+
+// keptBy reports whether next would hold all that the column does. Quotes carry nothing.
+func (was columnShape) keptBy(next columnShape) bool {
+	was.Unquote = next.Unquote
+	was.Fallback = cmp.Or(was.Fallback, next.Fallback)
+	return was == next
 }
 
 // allows refuses a declaration under which fetching a height again would lose stored data.
@@ -163,15 +212,18 @@ func (old shape) allows(e config.Event, present []string) error {
 	startOver := fmt.Sprintf("Undo the change, declare it under a new name, or run DROP TABLE %s to start over", e.Name)
 	for _, kind := range old.Types {
 		if !slices.Contains(next.Types, kind) {
-			return store.Refusef("table %s has rows of type %q, which is no longer declared. %s", e.Name, kind, startOver)
+			return hopeless.Errorf("table %s has rows of type %q, which is no longer declared. %s", e.Name, kind, startOver)
 		}
 	}
-	if next.TxOnly && !old.TxOnly || next.Suffixed != old.Suffixed {
-		return store.Refusef("changing tx_only or suffixed this way would lose rows of table %s. %s", e.Name, startOver)
+	if next.TxOnly && !old.TxOnly || next.Suffixed != old.Suffixed || old.Repeated && !next.Repeated {
+		return hopeless.Errorf("changing tx_only, suffixed or repeated this way would lose rows of table %s. %s", e.Name, startOver)
+	}
+	if !old.Where.Within(e.Where) {
+		return hopeless.Errorf("table %s has rows that its new where would leave out; a where may only gain values or lose keys. %s", e.Name, startOver)
 	}
 	for _, name := range present {
-		if was, ours := old.Columns[name]; ours && next.Columns[name] != was {
-			return store.Refusef("column %s of table %s holds key %q as %s, and removing or changing it would lose its data. "+
+		if was, ours := old.Columns[name]; ours && !was.keptBy(next.Columns[name]) {
+			return hopeless.Errorf("column %s of table %s holds key %q as %s, and removing or changing it would lose its data. "+
 				"Keep it and add a column with a new name, or give it up: ALTER TABLE %s DROP COLUMN %s",
 				name, e.Name, was.Key, was.Type, e.Name, pgx.Identifier{name}.Sanitize())
 		}

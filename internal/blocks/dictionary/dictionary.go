@@ -1,4 +1,5 @@
-package store
+// Package dictionary gives small ids to text that many rows repeat.
+package dictionary
 
 import (
 	"context"
@@ -8,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
 const (
@@ -17,41 +20,39 @@ const (
 	cachedNames = 100_000
 )
 
-// ErrStaleDict means that the database lacks an entry that it had given an id to, as after a
+// ErrStale means that the database lacks an entry that it had given an id to, as after a
 // restore or a failover. The cache has been emptied, so resolve the names again.
-var ErrStaleDict = errors.New("a dictionary has changed in the database")
+var ErrStale = errors.New("a dictionary has changed in the database")
 
 // Dict gives small ids to repeated text, in a table (id, column). It is safe for concurrent use.
 type Dict struct {
-	name          string
+	name, text    string
 	table, column string // quoted
 
 	mu  sync.Mutex
 	ids map[string]int32
 }
 
-// NewDict returns the dictionary kept in a table's column.
-func NewDict(table, column string) *Dict {
-	return &Dict{name: table, table: pgx.Identifier{table}.Sanitize(), column: pgx.Identifier{column}.Sanitize(), ids: map[string]int32{}}
+// New returns the dictionary kept in a table's column.
+func New(table, column string) *Dict {
+	return &Dict{name: table, text: column, table: pgx.Identifier{table}.Sanitize(), column: pgx.Identifier{column}.Sanitize(), ids: map[string]int32{}}
 }
 
 // Name returns the name of the dictionary's table.
 func (d *Dict) Name() string { return d.name }
 
-// Providers returns the dictionary of provider addresses.
-func Providers() *Dict { return NewDict("providers", "addr") }
-
-// Chains returns the dictionary of spec ids.
-func Chains() *Dict { return NewDict("chains", "name") }
+// Column returns the name of the column with the text.
+func (d *Dict) Column() string { return d.text }
 
 // IDs returns the id of each name, adding those that are new. New entries are committed to disk
 // on a connection of their own before any row can refer to them, so call it outside a transaction.
-func (d *Dict) IDs(ctx context.Context, db *DB, names []string) ([]int32, error) {
+func (d *Dict) IDs(ctx context.Context, db *pg.DB, names []string) ([]int32, error) {
 	ids := make([]int32, len(names))
 	var unknown []string
 	d.mu.Lock()
 	for i, name := range names {
-		if ids[i] = d.ids[name]; ids[i] == 0 {
+		ids[i] = d.ids[name]
+		if ids[i] == 0 {
 			unknown = append(unknown, name)
 		}
 	}
@@ -74,17 +75,18 @@ func (d *Dict) IDs(ctx context.Context, db *DB, names []string) ([]int32, error)
 		}
 		id, ok := found[name]
 		if !ok {
-			return nil, ErrStaleDict
+			return nil, ErrStale
 		}
-		ids[i], d.ids[name] = id, id
+		ids[i] = id
+		d.ids[name] = id
 	}
 	return ids, nil
 }
 
-func (d *Dict) add(ctx context.Context, db *DB, names []string) (map[string]int32, error) {
+func (d *Dict) add(ctx context.Context, db *pg.DB, names []string) (map[string]int32, error) {
 	slices.Sort(names) // the same order in every process, so that inserts cannot deadlock
 	found := make(map[string]int32, len(names))
-	return found, db.Durably(ctx, func(tx pgx.Tx) error {
+	return found, db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		// The check spares the sequence, which a conflict would advance.
 		_, err := tx.Exec(ctx, fmt.Sprintf(`INSERT INTO %[1]s (%[2]s) SELECT wanted FROM unnest($1::text[]) AS wanted
 			WHERE NOT EXISTS (SELECT FROM %[1]s WHERE %[2]s = wanted) ON CONFLICT DO NOTHING`, d.table, d.column), slices.Compact(names))
@@ -92,11 +94,8 @@ func (d *Dict) add(ctx context.Context, db *DB, names []string) (map[string]int3
 			return err
 		}
 		rows, _ := tx.Query(ctx, fmt.Sprintf("SELECT id, %[2]s FROM %[1]s WHERE %[2]s = ANY($1)", d.table, d.column), names)
-		var (
-			id   int32
-			name string
-		)
-		_, err = pgx.ForEachRow(rows, []any{&id, &name}, func() error { found[name] = id; return nil })
+		var entry Entry
+		_, err = pgx.ForEachRow(rows, []any{&entry.ID, &entry.Name}, func() error { found[entry.Name] = entry.ID; return nil })
 		return err
 	})
 }
@@ -108,14 +107,16 @@ type Entry struct {
 }
 
 // QueueCheck adds to a batch a check that the entries still stand, which fails with
-// ErrStaleDict. It does once for each name what a foreign key does for each row.
+// ErrStale. It does once for each name what a foreign key does for each row.
 func (d *Dict) QueueCheck(batch *pgx.Batch, entries map[Entry]bool) {
 	if len(entries) == 0 {
 		return
 	}
-	ids, names := make([]int32, 0, len(entries)), make([]string, 0, len(entries))
+	ids := make([]int32, 0, len(entries))
+	names := make([]string, 0, len(entries))
 	for entry := range entries {
-		ids, names = append(ids, entry.ID), append(names, entry.Name)
+		ids = append(ids, entry.ID)
+		names = append(names, entry.Name)
 	}
 	batch.Queue(fmt.Sprintf(`SELECT bool_and(used.text IS NOT DISTINCT FROM (SELECT %s FROM %s WHERE id = used.id))
 		FROM unnest($1::int[], $2::text[]) AS used (id, text)`, d.column, d.table), ids, names).
@@ -127,6 +128,6 @@ func (d *Dict) QueueCheck(batch *pgx.Batch, entries map[Entry]bool) {
 			d.mu.Lock()
 			defer d.mu.Unlock()
 			clear(d.ids)
-			return ErrStaleDict
+			return ErrStale
 		})
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 // Reason is what was done with a value that could not be stored as it came.
@@ -21,6 +21,7 @@ const (
 	Missing    Reason = "missing"    // absent from a column that cannot be NULL: it holds 0
 	Escaped    Reason = "escaped"    // not valid text: the column holds it quoted, with escapes
 	Repeated   Reason = "repeated"   // a later value of the same key is stored in its place
+	Ambiguous  Reason = "ambiguous"  // absent, and earlier events offer several values: it holds NULL
 	Skipped    Reason = "skipped"    // the record made no row; the value is what it had
 )
 
@@ -56,9 +57,9 @@ func (r *Rows) Storable(record int16, field string, value []byte) []byte {
 	return []byte(stored)
 }
 
-// Integer reads a decimal integer of so many bits, with an anomaly if it is saturated.
+// ReadInteger reads a decimal integer of so many bits, with an anomaly if it is saturated.
 // It reports false, and records nothing, if value is no integer.
-func (r *Rows) Integer(record int16, field string, value []byte, bits int) (int64, bool) {
+func (r *Rows) ReadInteger(record int16, field string, value []byte, bits int) (int64, bool) {
 	n, err := strconv.ParseInt(string(value), 10, bits)
 	// ParseInt reports the range as soon as it overflows, whatever follows.
 	if errors.Is(err, strconv.ErrRange) && len(bytes.TrimLeft(value[1:], "0123456789")) == 0 {
@@ -83,7 +84,8 @@ func SplitSuffix(key []byte) (name []byte, record int16) {
 	}
 	n := 0
 	for _, digit := range key[dot+1:] {
-		if n = n*10 + int(digit-'0'); n > math.MaxInt16 {
+		n = n*10 + int(digit-'0')
+		if n > math.MaxInt16 {
 			return key[:dot], NoRecord
 		}
 	}

@@ -4,15 +4,16 @@ package events
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/dictionary"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // Handler stores some event types in one table. It must be safe for concurrent use.
@@ -22,35 +23,88 @@ type Handler interface {
 	Filter() cosmos.Filter
 	Table() Table
 	// Setup creates or upgrades the table. Processes may run it together.
-	Setup(ctx context.Context, db *store.DB) error
-	// Decode adds the rows of one event that the filter wants. It cannot fail: what does not
-	// fit is an anomaly. The same event must always give the same rows.
-	Decode(event *cosmos.Event, rows *Rows)
+	Setup(ctx context.Context, db *pg.DB) error
+	// NewDecoder returns a decoder for one batch of blocks, or nil from a BlockHandler.
+	NewDecoder() Decoder
 }
+
+// Decoder adds the rows of an event. One goroutine gives it, in order, the events that the
+// handler's filter wants. It cannot fail: what does not fit is an anomaly. It may remember
+// earlier events of the same block, but the same block must always give the same rows.
+type Decoder func(event *cosmos.Event, rows *Rows)
 
 // Table is where a handler's rows go. It has KeyColumns, an index that starts with
 // block_height, and then Columns.
 type Table struct {
 	Name    string
-	Columns []string
-	Dicts   []*store.Dict // those that Decode uses
+	Columns []Column
+	Dicts   []*dictionary.Dict // those that its columns use
+	// Key is the columns that order the rows of a BlockHandler's table. Of KeyColumns, such a table
+	// has only block_height and timestamp.
+	Key []string
 }
 
+// Column is one of the columns that a handler fills.
+type Column struct {
+	Name string
+	Type Type
+	Dict int // for the type Dictionary, a place in the table's Dicts
+}
+
+// Type is what a column holds.
+type Type string
+
+// The types of columns. A declaration names them so.
+const (
+	Text       Type = "text"
+	Dictionary Type = "dictionary" // an integer: the id of some text
+	Integer    Type = "integer"    // a bigint
+	Integer32  Type = "32-bit integer"
+	Real       Type = "real"
+	Decimal    Type = "decimal"
+	Coins      Type = "coins"
+	Time       Type = "time"
+	Boolean    Type = "boolean"
+)
+
+// The types that only handlers written in Go have.
+const (
+	Binary    Type = "bytes"
+	Document  Type = "JSON"
+	TextList  Type = "list of texts"
+	BitString Type = "bits"
+)
+
 // KeyColumns say where in the chain a row comes from. Rows.Begin fills them.
-var KeyColumns = []string{"block_height", "tx_hash", "event_idx", "record_idx", "timestamp"}
+var KeyColumns = []Column{{Name: "block_height"}, {Name: "tx_hash"}, {Name: "event_idx"}, {Name: "record_idx"}, {Name: "timestamp"}}
+
+// blockColumns take the place of KeyColumns in a table that has a Key. Rows.BeginFor fills them.
+var blockColumns = []Column{{Name: "block_height"}, {Name: "timestamp"}}
 
 // Anomalies is the table of values and records that could not be stored as they came.
-var Anomalies = Table{Name: "indexer_anomalies", Columns: []string{"handler", "field", "reason", "value"}}
+var Anomalies = Table{Name: "indexer_anomalies", Columns: []Column{{Name: "handler"}, {Name: "field"}, {Name: "reason"}, {Name: "value"}}}
 
 // Ident returns the table's name, quoted for SQL.
 func (t Table) Ident() string { return pgx.Identifier{t.Name}.Sanitize() }
 
+func (t Table) allColumns() []Column {
+	if t.Key != nil {
+		return slices.Concat(blockColumns, t.Columns)
+	}
+	return slices.Concat(KeyColumns, t.Columns)
+}
+
+// Has reports whether the table has a column.
+func (t Table) Has(name string) bool {
+	return slices.ContainsFunc(t.allColumns(), func(c Column) bool { return c.Name == name })
+}
+
 // ColumnList returns all the columns but those left out, quoted for SQL.
 func (t Table) ColumnList(leftOut ...string) string {
 	var quoted []string
-	for _, column := range slices.Concat(KeyColumns, t.Columns) {
-		if !slices.Contains(leftOut, column) {
-			quoted = append(quoted, pgx.Identifier{column}.Sanitize())
+	for _, column := range t.allColumns() {
+		if !slices.Contains(leftOut, column.Name) {
+			quoted = append(quoted, pgx.Identifier{column.Name}.Sanitize())
 		}
 	}
 	return strings.Join(quoted, ", ")
@@ -60,10 +114,10 @@ func (t Table) ColumnList(leftOut ...string) string {
 type Rollup interface {
 	// BuildRollup runs at each start, before any write, and summarises rows that are not yet
 	// in the rollup. It may take long, so it should resume, and report the share done.
-	BuildRollup(ctx context.Context, db *store.DB, progress func(done float64)) error
+	BuildRollup(ctx context.Context, db *pg.DB, progress func(done float64)) error
 	// UpdateRollup runs in the transaction that made the change, once the table shows it.
 	// Several run at once, so it must take its locks in a fixed order.
-	UpdateRollup(ctx context.Context, db *store.DB, tx pgx.Tx, change Change) error
+	UpdateRollup(ctx context.Context, db *pg.DB, tx pgx.Tx, change Change) error
 }
 
 // Change is what a transaction did to a handler's table.
@@ -74,6 +128,21 @@ type Change struct {
 	// Removed is set in place of Added when the heights were replaced. It names a temporary
 	// table with the old rows; the new ones are in the handler's table, at Heights.
 	Removed string
+	// Expired says that the Removed rows went for their age, so the rollup must keep their totals.
+	Expired bool
+}
+
+// Starter is a Handler that may have a first height of its own, in place of the indexer's.
+type Starter interface {
+	StartHeight() int64 // 0 if it has none
+}
+
+// StartOf returns a handler's own first height, or 0.
+func StartOf(h Handler) int64 {
+	if starter, ok := h.(Starter); ok {
+		return starter.StartHeight()
+	}
+	return 0
 }
 
 // Guard is a Handler with a condition on every commit.
@@ -84,15 +153,26 @@ type Guard interface {
 }
 
 // ErrOutdated means that another process has changed a handler's table since this one started.
-var ErrOutdated = errors.New("this process's handler is out of date")
+var ErrOutdated = hopeless.Errorf("this process's handler is out of date")
 
 // FilterOf returns the filter that serves all of handlers.
 func FilterOf(handlers []Handler) (all cosmos.Filter) {
 	for _, h := range handlers {
-		f := h.Filter()
-		all.Types, all.BlockEvents = append(all.Types, f.Types...), all.BlockEvents || f.BlockEvents
+		all = all.Join(h.Filter())
 	}
 	return all
+}
+
+// FilterFor returns the filter that serves the handlers that want any of some heights.
+// wanted has the heights that each handler wants.
+func FilterFor(handlers []Handler, wanted []span.Set, heights span.Range) cosmos.Filter {
+	var wanting []Handler
+	for i, h := range handlers {
+		if wanted[i].Overlaps(heights) {
+			wanting = append(wanting, h)
+		}
+	}
+	return FilterOf(wanting)
 }
 
 // Names returns the handlers' names.

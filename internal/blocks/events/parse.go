@@ -1,6 +1,7 @@
-package declared
+package events
 
 import (
+	"bytes"
 	"encoding/json"
 	"regexp"
 	"strconv"
@@ -8,39 +9,87 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/basalt-indexer/basalt/internal/blocks/dictionary"
 )
 
 // maxNumber is the most bytes in a decimal. The SDK's largest has about a hundred digits.
 const maxNumber = 1000
 
-// sqlTypes gives each declared type's column type.
-var sqlTypes = map[string]string{
-	"text": "text", "dictionary": "integer", "integer": "bigint", "decimal": "numeric",
-	"coins": "jsonb", "time": "timestamptz", "boolean": "boolean",
-}
-
 // encoders turn a value into PostgreSQL's binary form, or report that it is not of their type.
-var encoders = map[string]func([]byte) ([]byte, bool){
-	"decimal": encodeDecimal, "coins": encodeCoins, "time": encodeTime, "boolean": encodeBoolean,
+var encoders = map[Type]func([]byte) ([]byte, bool){Decimal: encodeDecimal, Coins: encodeCoins, Time: encodeTime, Boolean: encodeBoolean}
+
+// Parse adds an attribute's value, read as the given type, which cannot be Integer32 or Real.
+// A nil value is NULL. So is one that is not of the type, with an anomaly.
+func (r *Rows) Parse(kind Type, record int16, field string, value []byte) {
+	bare := value
+	if kind != Text && kind != Dictionary {
+		bare = Unquote(value)
+	}
+	switch {
+	case bare == nil:
+		r.Null()
+		return
+	case kind == Text:
+		r.Text(r.Storable(record, field, value))
+		return
+	case kind == Dictionary:
+		if word := r.Storable(record, field, value); len(word) <= dictionary.MaxName {
+			r.Name(word)
+			return
+		}
+	case len(bare) == 0 && kind != Coins:
+		r.Null()
+		return
+	case kind == Integer:
+		if n, ok := r.ReadInteger(record, field, bare, 64); ok {
+			r.Int64(n)
+			return
+		}
+	default:
+		if encoded, ok := encoders[kind](bare); ok {
+			r.add(kind, r.Data.withBytes(encoded))
+			return
+		}
+	}
+	r.Anomaly(record, field, Unparsable, value)
+	r.Null()
 }
 
-// Fits reports whether a column of a declared type would store a value without an anomaly.
-func Fits(kind string, value []byte) bool {
-	value = unquote(value)
-	if kind == "integer" {
-		_, err := strconv.ParseInt(string(value), 10, 64)
+// Fits reports whether Parse would read a value as a number, coins, a time or a boolean without an anomaly.
+func Fits(kind Type, value []byte) bool {
+	if kind == Integer {
+		_, err := strconv.ParseInt(string(Unquote(value)), 10, 64)
 		return err == nil
 	}
-	_, ok := encoders[kind](value)
+	_, ok := encoders[kind](Unquote(value))
 	return ok
 }
 
-// unquote takes the quotes off a value of a typed event, which the SDK writes as JSON.
-func unquote(value []byte) []byte {
-	if n := len(value); n >= 2 && value[0] == '"' && value[n-1] == '"' {
-		return value[1 : n-1]
+// Unquote reads a value of a typed event, which the SDK writes as JSON. A string gives its text,
+// and null gives nil. Anything else comes back as it is, as does a string that would lose bytes.
+func Unquote(value []byte) []byte {
+	if string(value) == "null" {
+		return nil
 	}
-	return value
+	if len(value) < 2 || value[0] != '"' || value[len(value)-1] != '"' {
+		return value
+	}
+	inner := value[1 : len(value)-1]
+	if !bytes.ContainsAny(inner, `"\`) {
+		return inner
+	}
+	var decoded string
+	if json.Unmarshal(value, &decoded) != nil {
+		return value
+	}
+	// The decoder puts U+FFFD for what is not Unicode.
+	const replacement = "\uFFFD"
+	meant := bytes.Count(inner, []byte(replacement)) + bytes.Count(inner, []byte(`\ufffd`)) + bytes.Count(inner, []byte(`\uFFFD`))
+	if strings.Count(decoded, replacement) > meant {
+		return value
+	}
+	return []byte(decoded)
 }
 
 var plainDecimal = regexp.MustCompile(`^[-+]?\d+(\.\d+)?$`)
@@ -95,18 +144,15 @@ var timeLayouts = []string{time.RFC3339Nano, time.DateTime, "2006-01-02 15:04:05
 
 func encodeTime(value []byte) ([]byte, bool) {
 	const lastSecond = 253402300799 // of the year 9999
-	seconds, err := strconv.ParseInt(string(value), 10, 64)
-	at, ok := time.Unix(seconds, 0), err == nil && seconds >= 0 && seconds <= lastSecond
-	for i := 0; i < len(timeLayouts) && !ok; i++ {
-		at, err = time.Parse(timeLayouts[i], string(value))
-		ok = err == nil
+	if seconds, err := strconv.ParseInt(string(value), 10, 64); err == nil {
+		return timestamp(time.Unix(seconds, 0)), seconds >= 0 && seconds <= lastSecond
 	}
-	if !ok {
-		return nil, false
+	for _, layout := range timeLayouts {
+		if at, err := time.Parse(layout, string(value)); err == nil {
+			return timestamp(at), true
+		}
 	}
-	stamp := pgtype.Timestamptz{Time: at, Valid: true}
-	encoded, err := (&pgtype.TimestamptzCodec{}).PlanEncode(nil, pgtype.TimestamptzOID, pgtype.BinaryFormatCode, stamp).Encode(stamp, nil)
-	return encoded, err == nil
+	return nil, false
 }
 
 func encodeBoolean(value []byte) ([]byte, bool) {

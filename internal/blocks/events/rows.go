@@ -3,21 +3,26 @@ package events
 import (
 	"context"
 	"encoding/binary"
+	"fmt"
 	"math"
-	"slices"
-	"time"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/dictionary"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // Rows is a handler's output for some heights, encoded for binary COPY as it is made.
 // A row is Begin and then one call for each of the table's Columns, in order.
+// Any other sequence is the handler's mistake, and fails Resolve.
 type Rows struct {
+	Heights         span.Set
 	Data, Anomalies Tuples
 
 	count   int
+	filled  int   // how many columns of the last row have a value
+	mistake error // the first that the handler made
 	handler string
 	table   Table
 	block   *cosmos.Block
@@ -35,28 +40,14 @@ type nameList struct {
 
 type nameUse struct{ offset, place int32 }
 
-// Decode runs a handler over those of the blocks that lie in heights.
-func Decode(h Handler, blocks []cosmos.Block, heights span.Set) *Rows {
-	table, filter := h.Table(), h.Filter()
-	r := &Rows{handler: h.Name(), table: table, names: make([]nameList, len(table.Dicts))}
-	left := 0
-	for i := range blocks {
-		left += len(blocks[i].Events)
-	}
-	r.Data = make(Tuples, 0, left*(keyBytes+10*len(table.Columns)))
-	for i := range blocks {
-		if r.block = &blocks[i]; len(r.block.Events) == 0 || !heights.Contains(r.block.Height) {
-			continue
-		}
-		for j := range r.block.Events {
-			r.event = &r.block.Events[j]
-			if slices.Contains(filter.Types, r.event.Type) && (r.event.Tx != cosmos.NoTx || filter.BlockEvents) {
-				h.Decode(r.event, r)
-			}
-		}
-	}
-	r.block, r.event = nil, nil
-	return r
+func newRows(h Handler, heights span.Set) *Rows {
+	table := h.Table()
+	return &Rows{Heights: heights, handler: h.Name(), table: table, filled: len(table.Columns), names: make([]nameList, len(table.Dicts))}
+}
+
+// reserve makes room for about so many rows.
+func (r *Rows) reserve(rows int) {
+	r.Data = make(Tuples, 0, rows*(keyBytes+10*len(r.table.Columns)))
 }
 
 // Len returns the number of rows.
@@ -71,6 +62,9 @@ func (r *Rows) Size() int {
 	return size
 }
 
+// Height returns the height of the event being decoded.
+func (r *Rows) Height() int64 { return r.block.Height }
+
 // Tx returns the transaction of the event being decoded, or nil if the block emitted it.
 func (r *Rows) Tx() *cosmos.Tx {
 	if r.event.Tx == cosmos.NoTx {
@@ -81,7 +75,34 @@ func (r *Rows) Tx() *cosmos.Tx {
 
 // Begin starts the row for one record of the event.
 func (r *Rows) Begin(record int16) {
-	r.Data, r.count = r.begin(r.Data, len(r.table.Columns), record), r.count+1
+	r.endRow()
+	r.Data = r.begin(r.Data, len(r.table.Columns), record)
+	r.filled = 0
+	r.count++
+}
+
+func (r *Rows) endRow() {
+	if r.filled < len(r.table.Columns) {
+		r.fail("left out column " + r.table.Columns[r.filled].Name)
+	}
+}
+
+// add takes the rows with one more value, of a type or of none for NULL, and checks it against its column.
+func (r *Rows) add(kind Type, data Tuples) {
+	if r.filled == len(r.table.Columns) {
+		r.fail("gave more values than the table has columns, or one before Begin")
+	} else if column := &r.table.Columns[r.filled]; kind != "" && kind != column.Type {
+		r.fail(fmt.Sprintf("gave %s to column %s, which holds %s", kind, column.Name, column.Type))
+	} else {
+		r.Data = data
+		r.filled++
+	}
+}
+
+func (r *Rows) fail(what string) {
+	if r.mistake == nil {
+		r.mistake = hopeless.Errorf("handler %s %s, at height %d; its decoder must fill the columns of its Table in order", r.handler, what, r.block.Height)
+	}
 }
 
 const keyBytes = 2 + 12 + 36 + 8 + 6 + 12
@@ -91,46 +112,47 @@ func (r *Rows) begin(t Tuples, columns int, record int16) Tuples {
 	t = binary.BigEndian.AppendUint16(t, uint16(len(KeyColumns)+columns))
 	t = t.with64(uint64(r.block.Height)).withBytes(hash[:]).with32(uint32(r.event.Index))
 	t = binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint32(t, 2), uint16(record))
-	return t.withTime(r.block.Time)
+	return t.withBytes(timestamp(r.block.Time))
 }
 
 // Null adds a NULL.
-func (r *Rows) Null() { r.Data = binary.BigEndian.AppendUint32(r.Data, nullLength) }
+func (r *Rows) Null() { r.add("", binary.BigEndian.AppendUint32(r.Data, nullLength)) }
 
-// Int64 adds a bigint.
-func (r *Rows) Int64(n int64) { r.Data = r.Data.with64(uint64(n)) }
+// Int64 adds an Integer.
+func (r *Rows) Int64(n int64) { r.add(Integer, r.Data.with64(uint64(n))) }
 
-// Int32 adds an integer.
-func (r *Rows) Int32(n int32) { r.Data = r.Data.with32(uint32(n)) }
+// Int32 adds an Integer32.
+func (r *Rows) Int32(n int32) { r.add(Integer32, r.Data.with32(uint32(n))) }
 
-// Real adds a real.
-func (r *Rows) Real(x float32) { r.Data = r.Data.with32(math.Float32bits(x)) }
+// Real adds a Real.
+func (r *Rows) Real(x float32) { r.add(Real, r.Data.with32(math.Float32bits(x))) }
 
-// Time adds a timestamptz, cut to the microsecond.
-func (r *Rows) Time(t time.Time) { r.Data = r.Data.withTime(t) }
+// Text adds text, which must be storable.
+func (r *Rows) Text(text []byte) { r.add(Text, r.Data.withBytes(text)) }
 
-// Binary adds a value that is already in PostgreSQL's binary form, as valid text is.
-func (r *Rows) Binary(value []byte) { r.Data = r.Data.withBytes(value) }
-
-// Name adds the id that text has in the table's dictionary number dict. The text must be
-// storable and at most store.MaxName bytes. The id is filled in by Resolve.
-func (r *Rows) Name(dict int, text []byte) {
-	list := &r.names[dict]
+// Name adds the id that text has in the column's dictionary. The text must be
+// storable and at most dictionary.MaxName bytes. The id is filled in by Resolve.
+func (r *Rows) Name(text []byte) {
+	r.add(Dictionary, r.Data.with32(0))
+	if r.mistake != nil {
+		return
+	}
+	list := &r.names[r.table.Columns[r.filled-1].Dict]
 	place, known := list.places[string(text)]
 	if !known {
 		if list.places == nil {
 			list.places = map[string]int32{}
 		}
-		name := string(text)
 		place = int32(len(list.names))
-		list.names, list.places[name] = append(list.names, name), place
+		list.names = append(list.names, string(text))
+		list.places[list.names[place]] = place
 	}
-	r.Int32(0)
 	list.uses = append(list.uses, nameUse{int32(len(r.Data) - 4), place})
 }
 
-// Resolve fills in the dictionary ids. It may be called again, and must not run in a transaction.
-func (r *Rows) Resolve(ctx context.Context, db *store.DB) error {
+// Resolve fills in the dictionary ids, and must succeed before the rows are written.
+// It may be called again, and must not run in a transaction.
+func (r *Rows) Resolve(ctx context.Context, db *pg.DB) error {
 	for dict, list := range r.names {
 		ids, err := r.table.Dicts[dict].IDs(ctx, db, list.names)
 		if err != nil {
@@ -141,20 +163,20 @@ func (r *Rows) Resolve(ctx context.Context, db *store.DB) error {
 			binary.BigEndian.PutUint32(r.Data[use.offset:], uint32(ids[use.place]))
 		}
 	}
-	return nil
+	return r.mistake
 }
 
 // Entries is, for each of a table's dictionaries, the entries that some rows refer to.
-type Entries map[int]map[store.Entry]bool
+type Entries map[int]map[dictionary.Entry]bool
 
 // Add takes in those of resolved rows.
 func (e Entries) Add(rows *Rows) {
 	for dict, list := range rows.names {
 		if e[dict] == nil {
-			e[dict] = map[store.Entry]bool{}
+			e[dict] = map[dictionary.Entry]bool{}
 		}
 		for place, id := range list.ids {
-			e[dict][store.Entry{ID: id, Name: list.names[place]}] = true
+			e[dict][dictionary.Entry{ID: id, Name: list.names[place]}] = true
 		}
 	}
 }

@@ -12,14 +12,16 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // Tuples is rows in the format of PostgreSQL's binary COPY, without its header and trailer.
 type Tuples []byte
 
 const (
-	nullLength = math.MaxUint32
+	copyHeader  = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00"
+	copyTrailer = "\xff\xff"
+	nullLength  = math.MaxUint32
 	// epochMicros is 2000-01-01, from which PostgreSQL counts time.
 	epochMicros = 946_684_800_000_000
 )
@@ -32,10 +34,27 @@ func (t Tuples) with64(v uint64) Tuples {
 	return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint32(t, 8), v)
 }
 
-func (t Tuples) withTime(at time.Time) Tuples { return t.with64(uint64(at.UnixMicro() - epochMicros)) }
+// timestamp encodes a timestamptz, cut to the microsecond.
+func timestamp(at time.Time) []byte {
+	return binary.BigEndian.AppendUint64(make([]byte, 0, 8), uint64(at.UnixMicro()-epochMicros))
+}
 
 func (t Tuples) withBytes(v []byte) Tuples {
 	return append(binary.BigEndian.AppendUint32(t, uint32(len(v))), v...)
+}
+
+// WithBlockRow appends a row of a height, a time, and values of bytes, where nil is NULL.
+func (t Tuples) WithBlockRow(height int64, at time.Time, values ...[]byte) Tuples {
+	t = binary.BigEndian.AppendUint16(t, uint16(2+len(values)))
+	t = t.with64(uint64(height)).with64(uint64(at.UnixMicro() - epochMicros))
+	for _, value := range values {
+		if value == nil {
+			t = binary.BigEndian.AppendUint32(t, nullLength)
+		} else {
+			t = t.withBytes(value)
+		}
+	}
+	return t
 }
 
 // Field is one value of a row. It is nil for NULL.
@@ -62,7 +81,8 @@ func (t Tuples) All() iter.Seq2[Tuples, []Field] {
 			fields = fields[:0]
 			for range binary.BigEndian.Uint16(t) {
 				length := binary.BigEndian.Uint32(t[end:])
-				if end += 4; length == nullLength {
+				end += 4
+				if length == nullLength {
 					fields = append(fields, nil)
 					continue
 				}
@@ -98,8 +118,12 @@ func Reader(all []Tuples) io.Reader {
 
 // Copy loads a stream of Tuples into a table, and returns the number of rows.
 func Copy(ctx context.Context, tx pgx.Tx, table Table, tuples io.Reader) (int64, error) {
-	const header, trailer = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00", "\xff\xff"
-	stream := io.MultiReader(strings.NewReader(header), tuples, strings.NewReader(trailer))
-	tag, err := tx.Conn().PgConn().CopyFrom(ctx, stream, "COPY "+table.Ident()+" ("+table.ColumnList()+") FROM STDIN (FORMAT binary)")
+	return CopyTo(ctx, tx, table.Ident()+" ("+table.ColumnList()+")", tuples)
+}
+
+// CopyTo is Copy into a target as SQL spells it: a table, with or without a list of columns.
+func CopyTo(ctx context.Context, tx pgx.Tx, target string, tuples io.Reader) (int64, error) {
+	stream := io.MultiReader(strings.NewReader(copyHeader), tuples, strings.NewReader(copyTrailer))
+	tag, err := tx.Conn().PgConn().CopyFrom(ctx, stream, "COPY "+target+" FROM STDIN (FORMAT binary)")
 	return tag.RowsAffected(), err
 }
