@@ -2,35 +2,56 @@
 //
 // The rows go in first, with no lock held, so that writers work side by side. Then, under the
 // coverage lock, the transaction checks that the coverage of its heights is what it was when
-// it began. If another has changed it, this one rolls back with store.ErrOverlap.
+// it began. If another has changed it, this one rolls back with ErrOverlap. If its blocks do not
+// link to those that are stored, it rolls back with a *hashes.UnlinkedError.
 package commit
 
 import (
 	"context"
+	"errors"
 	"io"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/blocks/dictionary"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/blocks/expired"
+	"github.com/basalt-indexer/basalt/internal/blocks/hashes"
+	"github.com/basalt-indexer/basalt/internal/feed/changelog"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
+
+// ErrOverlap means that another transaction changed the coverage of the heights being written.
+var ErrOverlap = errors.New("another process stored these heights first")
+
+// IsContention reports whether a commit may have failed because of another at work on the same
+// rows, so that it can succeed a moment later.
+func IsContention(err error) bool {
+	return errors.Is(err, ErrOverlap) || errors.Is(err, dictionary.ErrStale) || pg.IsContention(err)
+}
 
 // Writer commits to one database.
 type Writer struct {
-	DB *store.DB
+	DB *pg.DB
 	// Handlers gives the order in which tables are written, which prevents deadlock.
 	Handlers []events.Handler
-	Run      store.RunID // whose counters grow; 0 for none
+	Run      coverage.RunID // whose counters grow; 0 for none
+	Newest   int64          // see hashes.Addition
 }
 
-// Piece is one handler's rows for some heights. Rows may hold other heights too.
+// Piece is one handler's rows for some heights.
 type Piece struct {
 	Handler events.Handler
 	Heights span.Set
 	Rows    *events.Rows
-	Partial bool // whether it does
+	// HasOtherHeights says that Rows also holds rows outside Heights, which are left out.
+	HasOtherHeights bool
+	// Marks are those of the blocks that the rows came from, ascending. Pieces may share the slice.
+	Marks []cosmos.Mark
 }
 
 // Count is what a transaction stored.
@@ -38,18 +59,22 @@ type Count struct{ Blocks, Rows int64 }
 
 // load is one handler's share of a transaction.
 type load struct {
-	handler events.Handler
-	heights span.Set
-	entries events.Entries
-	before  span.Set // those of heights that were covered when it began
-	replace bool     // whether there may be rows to remove
+	handler       events.Handler
+	heights       span.Set
+	entries       events.Entries
+	coveredBefore span.Set // the part of heights that was covered when the transaction began
+	hasOldRows    bool     // there may be rows at its heights, to be removed first
+	uncover       bool     // its heights, which are one range, are to be missing afterwards
+	expire        bool     // with uncover: only for this handler, and its rollup keeps their totals
+	expiring      span.Set // with expire: the part of heights that was stored
+	expired       span.Set // the part of heights that retention has removed, as last read
 
 	rows, anomalies io.Reader
 	added           []events.Tuples
 	hasAnomalies    bool
 }
 
-// Add stores the pieces, leaving out heights that are already covered, so repeating it after
+// Add stores the pieces, leaving out heights that are covered or expired, so repeating it after
 // a lost reply is safe. Rows found at an uncovered height are replaced.
 func (w Writer) Add(ctx context.Context, pieces []Piece) (count Count, err error) {
 	for _, p := range pieces {
@@ -59,19 +84,31 @@ func (w Writer) Add(ctx context.Context, pieces []Piece) (count Count, err error
 	}
 	// Ascending, so that two transactions with the same heights meet at their first row.
 	pieces = slices.SortedFunc(slices.Values(pieces), func(a, b Piece) int { return int(a.Heights.Hull().From - b.Heights.Hull().From) })
-	err = w.DB.Quickly(ctx, func(tx pgx.Tx) error {
+	err = w.DB.Transact(ctx, pg.Redoable, func(tx pgx.Tx) error {
 		loads := w.gather(pieces)
 		if err := survey(ctx, tx, loads); err != nil {
 			return err
 		}
 		for _, l := range loads {
-			l.heights, l.before = l.heights.Subtract(l.before), nil
+			l.heights = l.heights.Subtract(l.coveredBefore).Subtract(l.expired)
+			l.coveredBefore = nil
 			l.take(pieces)
 		}
-		count, err = w.write(ctx, tx, slices.DeleteFunc(loads, func(l *load) bool { return len(l.heights) == 0 }))
+		count, err = w.write(ctx, tx, slices.DeleteFunc(loads, func(l *load) bool { return len(l.heights) == 0 }), marksOf(pieces))
 		return err
 	})
 	return count, err
+}
+
+func marksOf(pieces []Piece) (marks []cosmos.Mark) {
+	taken := map[*cosmos.Mark]bool{}
+	for _, p := range pieces {
+		if len(p.Marks) > 0 && !taken[&p.Marks[0]] {
+			taken[&p.Marks[0]] = true
+			marks = append(marks, p.Marks...)
+		}
+	}
+	return marks
 }
 
 func (w Writer) gather(pieces []Piece) (loads []*load) {
@@ -98,14 +135,18 @@ func (l *load) take(pieces []Piece) {
 		if p.Handler != l.handler {
 			continue
 		}
-		rows, odd := p.Rows.Data, p.Rows.Anomalies
-		if wanted := p.Heights.Intersect(l.heights); p.Partial || wanted.Len() < p.Heights.Len() {
-			rows, odd = rows.Within(wanted), odd.Within(wanted)
+		rows := p.Rows.Data
+		odd := p.Rows.Anomalies
+		if wanted := p.Heights.Intersect(l.heights); p.HasOtherHeights || wanted.Len() < p.Heights.Len() {
+			rows = rows.Within(wanted)
+			odd = odd.Within(wanted)
 		}
-		l.added, anomalies = append(l.added, rows), append(anomalies, odd)
+		l.added = append(l.added, rows)
+		anomalies = append(anomalies, odd)
 		l.hasAnomalies = l.hasAnomalies || len(odd) > 0
 	}
-	l.rows, l.anomalies = events.Reader(l.added), events.Reader(anomalies)
+	l.rows = events.Reader(l.added)
+	l.anomalies = events.Reader(anomalies)
 }
 
 // survey reads what is covered and whether rows are in the way, in one round trip.
@@ -117,32 +158,35 @@ func survey(ctx context.Context, tx pgx.Tx, loads []*load) error {
 		for place, dict := range table.Dicts {
 			dict.QueueCheck(batch, l.entries[place])
 		}
-		store.QueueRanges(batch, l.handler.Name(), l.heights, &ranges[i])
+		coverage.QueueRanges(batch, l.handler.Name(), l.heights, &ranges[i])
+		expired.QueueRead(batch, l.handler.Name(), l.heights, &l.expired)
 		froms, tos := l.heights.Bounds()
-		batch.Queue("SELECT EXISTS (SELECT FROM "+store.InHeights(table.Ident())+") OR EXISTS (SELECT FROM "+
-			store.InHeights(events.Anomalies.Ident())+" WHERE handler = $3)", froms, tos, l.handler.Name()).
-			QueryRow(func(row pgx.Row) error { return row.Scan(&l.replace) })
+		batch.Queue("SELECT EXISTS (SELECT FROM "+coverage.InHeights(table.Ident())+") OR EXISTS (SELECT FROM "+
+			coverage.InHeights(events.Anomalies.Ident())+" WHERE handler = $3)", froms, tos, l.handler.Name()).
+			QueryRow(func(row pgx.Row) error { return row.Scan(&l.hasOldRows) })
 	}
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
 		return err
 	}
 	for i, l := range loads {
-		l.before = span.NewSet(ranges[i]...).Intersect(l.heights)
+		l.coveredBefore = span.NewSet(ranges[i]...).Intersect(l.heights)
 	}
 	return nil
 }
 
-func (w Writer) write(ctx context.Context, tx pgx.Tx, loads []*load) (count Count, err error) {
+// write is the one way in which rows come and go. It may reorder marks.
+func (w Writer) write(ctx context.Context, tx pgx.Tx, loads []*load, marks []cosmos.Mark) (count Count, err error) {
 	if len(loads) == 0 {
 		return count, nil
 	}
 	changes := make([]events.Change, len(loads))
 	var heights span.Set
 	for i, l := range loads {
-		changes[i] = events.Change{Heights: l.heights, Added: l.added}
-		if l.replace {
+		changes[i] = events.Change{Heights: l.heights, Added: l.added, Expired: l.expire}
+		if l.hasOldRows {
 			changes[i].Added = nil
-			if changes[i].Removed, err = remove(ctx, tx, l, i); err != nil {
+			changes[i].Removed, err = remove(ctx, tx, l, i)
+			if err != nil {
 				return count, err
 			}
 		}
@@ -153,7 +197,10 @@ func (w Writer) write(ctx context.Context, tx pgx.Tx, loads []*load) (count Coun
 		if err != nil {
 			return count, err
 		}
-		count.Rows, heights = count.Rows+rows, heights.Union(l.heights)
+		count.Rows += rows
+		if !l.uncover {
+			heights = heights.Union(l.heights)
+		}
 	}
 	count.Blocks = heights.Len()
 	for i, l := range loads {
@@ -163,29 +210,59 @@ func (w Writer) write(ctx context.Context, tx pgx.Tx, loads []*load) (count Coun
 			}
 		}
 	}
-	return count, w.cover(ctx, tx, loads, count)
+	marks = slices.DeleteFunc(marks, func(m cosmos.Mark) bool { return !heights.Contains(m.Height) })
+	slices.SortFunc(marks, func(a, b cosmos.Mark) int { return int(a.Height - b.Height) })
+	marks = slices.CompactFunc(marks, func(a, b cosmos.Mark) bool { return a.Hash == b.Hash })
+	return count, w.cover(ctx, tx, loads, &hashes.Addition{Marks: marks, Heights: heights, Newest: w.Newest}, count)
 }
 
 // cover is the part under the lock: it makes the transaction the only one to store its heights.
-func (w Writer) cover(ctx context.Context, tx pgx.Tx, loads []*load, count Count) error {
-	read, touching := &pgx.Batch{}, make([][]span.Range, len(loads))
-	w.DB.QueueCoverageLock(read)
+func (w Writer) cover(ctx context.Context, tx pgx.Tx, loads []*load, blocks *hashes.Addition, count Count) error {
+	read := &pgx.Batch{}
+	touching := make([][]span.Range, len(loads))
+	coverage.QueueLock(read, w.DB)
 	for i, l := range loads {
-		store.QueueRanges(read, l.handler.Name(), l.heights, &touching[i])
+		coverage.QueueRanges(read, l.handler.Name(), l.heights, &touching[i])
+		expired.QueueRead(read, l.handler.Name(), l.heights, &l.expired)
 		if guard, ok := l.handler.(events.Guard); ok {
 			guard.QueueGuard(read)
 		}
 	}
+	blocks.QueueRead(read)
 	if err := tx.SendBatch(ctx, read).Close(); err != nil {
 		return err
 	}
 	write := &pgx.Batch{}
+	var merged []span.Range
 	for i, l := range loads {
-		if !slices.Equal(span.NewSet(touching[i]...).Intersect(l.heights), l.before) {
-			return store.ErrOverlap
+		if !slices.Equal(span.NewSet(touching[i]...).Intersect(l.heights), l.coveredBefore) || len(l.expired) > 0 && !l.uncover {
+			return ErrOverlap
 		}
-		store.QueueCover(write, l.handler.Name(), l.heights, touching[i])
+		if !l.uncover {
+			coverage.QueueCover(write, l.handler.Name(), l.heights, touching[i])
+			merged = append(merged, span.NewSet(touching[i]...).Union(l.heights)...)
+		}
 	}
-	store.QueueProgress(write, w.Run, count.Blocks, count.Rows)
+	if l := loads[0]; l.expire {
+		// The hashes stay: they still tell this chain from another.
+		coverage.QueueExpire(write, l.handler.Name(), l.heights, touching[0])
+		expired.QueueAdd(write, l.handler.Name(), l.expiring)
+	} else if l.uncover {
+		coverage.QueueUncover(write, loads[0].heights.Hull())
+		hashes.QueueForget(write, loads[0].heights.Hull())
+	}
+	if err := blocks.Write(ctx, tx, write, events.Names(w.Handlers), merged); err != nil {
+		return err
+	}
+	coverage.QueueProgress(write, w.Run, count.Blocks, count.Rows)
+	for _, l := range loads {
+		for _, table := range events.Specs(l.handler) {
+			if l.uncover {
+				changelog.QueueRemoval(write, w.DB, table.Name, l.heights)
+			} else {
+				changelog.QueueChange(write, w.DB, table.Name, l.heights)
+			}
+		}
+	}
 	return tx.SendBatch(ctx, write).Close()
 }

@@ -7,12 +7,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/events/eventstest"
-	"github.com/basalt-indexer/basalt/internal/events/relaypayment"
-	"github.com/basalt-indexer/basalt/internal/pipeline/commit"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/blocks/commit"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/lava/relaypayment"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/testkit/eventstest"
 )
 
 const state = `SELECT (SELECT string_agg(block_height || ':' || cu, ' ' ORDER BY block_height) FROM relay_payments),
@@ -27,7 +28,7 @@ func TestRepeatsStoreNothingAndRangesMerge(t *testing.T) {
 	h := relaypayment.New()
 	db := eventstest.Open(t, h)
 	eventstest.Store(t, db, h, block(1, "1"), block(3, "1"), block(7, "1"))
-	eventstest.Must(t, db.RecordFailure(t.Context(), []string{h.Name()}, store.Failure{Height: 2}, 0))
+	eventstest.Must(t, coverage.RecordFailure(t.Context(), db, []string{h.Name()}, coverage.Failure{Height: 2}, 0))
 	if count := eventstest.Store(t, db, h, block(1, "2"), block(2, "2"), block(3, "2")); count != (commit.Count{Blocks: 1, Rows: 1}) {
 		t.Errorf("stored %+v, want height 2 alone", count)
 	}
@@ -41,9 +42,9 @@ type spy struct {
 	update func(pgx.Tx, events.Change) error
 }
 
-func (*spy) BuildRollup(context.Context, *store.DB, func(float64)) error { return nil }
+func (*spy) BuildRollup(context.Context, *pg.DB, func(float64)) error { return nil }
 
-func (s *spy) UpdateRollup(_ context.Context, _ *store.DB, tx pgx.Tx, change events.Change) error {
+func (s *spy) UpdateRollup(_ context.Context, _ *pg.DB, tx pgx.Tx, change events.Change) error {
 	return s.update(tx, change)
 }
 
@@ -79,8 +80,8 @@ func TestOfTwoWritersAtOneHeightOnlyOneCommits(t *testing.T) {
 		return nil
 	}}
 	_, err := commit.Writer{DB: db, Handlers: []events.Handler{h}}.Add(t.Context(), []commit.Piece{eventstest.Piece(h, block(1, "1"))})
-	if !errors.Is(err, store.ErrOverlap) {
-		t.Fatalf("got %v, want ErrOverlap", err)
+	if !errors.Is(err, commit.ErrOverlap) {
+		t.Fatalf("got %v, want commit.ErrOverlap", err)
 	}
 	eventstest.Expect(t, db, state, "1:2,1-1")
 }
@@ -94,7 +95,7 @@ func TestIDsThatTheDatabaseLostAreNotUsed(t *testing.T) {
 	// A new name gets a higher id that does stand, beside the lost one.
 	newcomer := eventstest.Block(3, relaypayment.Name, []string{"provider", "q", "chainID", "X", "CU", "1", "relayNumber", "1"})
 	writer, pieces := commit.Writer{DB: db, Handlers: []events.Handler{h}}, []commit.Piece{eventstest.Piece(h, block(2, "1"), newcomer)}
-	if _, err := writer.Add(t.Context(), pieces); !store.IsContention(err) {
+	if _, err := writer.Add(t.Context(), pieces); !commit.IsContention(err) {
 		t.Fatalf("got %v, want an error that is retried", err)
 	}
 	_, err := writer.Add(t.Context(), pieces)

@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // remove deletes what is stored at the load's heights, and returns the name of a temporary table
@@ -48,7 +51,8 @@ func NewSpool(handler events.Handler) (*Spool, error) {
 	s := &Spool{handler: handler, entries: events.Entries{}}
 	for _, file := range []**os.File{&s.rows, &s.anomalies} {
 		var err error
-		if *file, err = os.CreateTemp("", "basalt-spool-"); err == nil {
+		*file, err = os.CreateTemp("", "basalt-spool-")
+		if err == nil {
 			err = os.Remove((*file).Name())
 		}
 		if err != nil {
@@ -79,8 +83,8 @@ func (s *Spool) Close() {
 
 // Replace puts the spools' rows in place of whatever is stored at their heights, and covers
 // those heights, in one transaction that is on disk when it returns. The spools come in the
-// order of w.Handlers. It may be repeated.
-func (w Writer) Replace(ctx context.Context, spools []*Spool) (count Count, err error) {
+// order of w.Handlers, and marks are of blocks that their rows came from. It may be repeated.
+func (w Writer) Replace(ctx context.Context, spools []*Spool, marks ...cosmos.Mark) (count Count, err error) {
 	const whole = 1 << 62
 	var loads []*load
 	for _, s := range spools {
@@ -91,19 +95,29 @@ func (w Writer) Replace(ctx context.Context, spools []*Spool) (count Count, err 
 			})
 		}
 	}
-	err = w.DB.Durably(ctx, func(tx pgx.Tx) error {
-		// Two replacements would each miss the other's rows, and leave the coverage unchanged.
-		if err := w.DB.Lock(ctx, tx, "replace"); err != nil {
+	err = w.DB.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
+		if err := w.DB.Lock(ctx, tx, replaceLock); err != nil {
 			return err
 		}
-		if err := survey(ctx, tx, loads); err != nil {
-			return err
-		}
-		for _, l := range loads {
-			l.replace = true
-		}
-		count, err = w.write(ctx, tx, loads)
+		count, err = w.replace(ctx, tx, loads, slices.Clone(marks))
 		return err
 	})
 	return count, err
+}
+
+// replaceLock is needed since two replacements would each miss the other's rows, and leave the coverage unchanged.
+const replaceLock = "replace"
+
+// replace writes loads in the place of all that is stored at their heights. The caller holds replaceLock.
+func (w Writer) replace(ctx context.Context, tx pgx.Tx, loads []*load, marks []cosmos.Mark) (Count, error) {
+	if err := survey(ctx, tx, loads); err != nil {
+		return Count{}, err
+	}
+	for _, l := range loads {
+		if len(l.expired) > 0 && !l.uncover {
+			return Count{}, ErrExpired
+		}
+		l.hasOldRows = true
+	}
+	return w.write(ctx, tx, loads, marks)
 }

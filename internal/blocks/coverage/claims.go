@@ -1,4 +1,4 @@
-package store
+package coverage
 
 import (
 	"context"
@@ -8,7 +8,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 const (
@@ -23,16 +24,16 @@ const (
 // connection of its own. The server frees them when the process dies. They only save effort:
 // the commit decides, so any trouble here counts as a claim won.
 type Claims struct {
-	db  *DB
+	db  *pg.DB
 	run RunID
 
 	mu    sync.Mutex
 	conn  *pgxpool.Conn
-	users map[int64]int // of each stretch that is claimed
+	users map[int64]int // how many jobs use each claimed stretch
 }
 
 // NewClaims returns the claims of a run, and takes the lock that shows the run to be alive.
-func (db *DB) NewClaims(ctx context.Context, run RunID) *Claims {
+func NewClaims(ctx context.Context, db *pg.DB, run RunID) *Claims {
 	c := &Claims{db: db, run: run, users: map[int64]int{}}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -63,7 +64,11 @@ func (c *Claims) Take(ctx context.Context, heights span.Range, handlers []string
 			rows, _ := conn.Query(ctx, "SELECT s FROM unnest($2::bigint[]) s WHERE NOT pg_try_advisory_lock($1, (s % 2147483647)::int)",
 				c.db.LockKey("claim"), fresh)
 			var stretch int64
-			if _, err := pgx.ForEachRow(rows, []any{&stretch}, func() error { lost[stretch] = true; return nil }); err != nil {
+			_, err := pgx.ForEachRow(rows, []any{&stretch}, func() error {
+				lost[stretch] = true
+				return nil
+			})
+			if err != nil {
 				return err
 			}
 		}
@@ -90,7 +95,8 @@ func (c *Claims) Release(ctx context.Context, claims ...Claim) {
 	var idle []int64
 	for _, claim := range claims {
 		for _, stretch := range claim.stretches {
-			if c.users[stretch]--; c.users[stretch] == 0 {
+			c.users[stretch]--
+			if c.users[stretch] == 0 {
 				delete(c.users, stretch)
 				idle = append(idle, stretch)
 			}
@@ -120,12 +126,19 @@ func (c *Claims) use(ctx context.Context, run func(context.Context, *pgxpool.Con
 	defer cancel()
 	var err error
 	if c.conn == nil {
-		if c.conn, err = c.db.Pool.Acquire(ctx); err != nil {
+		c.conn, err = c.db.Pool.Acquire(ctx)
+		if err != nil {
 			return
 		}
-		_, err = c.conn.Exec(ctx, "SELECT pg_try_advisory_lock($1, $2)", c.db.LockKey("run"), int32(c.run))
+		// Planning the read of a standing costs ten times as much as running it, so one plan is kept.
+		// Since it may be made while the tables are empty, it must go by their indexes.
+		_, err = c.conn.Exec(ctx, `SELECT pg_try_advisory_lock($1, $2), set_config('plan_cache_mode', 'force_generic_plan', false),
+			set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false)`, c.db.LockKey("run"), int32(c.run))
 	}
-	if err != nil || run(ctx, c.conn) != nil {
+	if err == nil {
+		err = run(ctx, c.conn)
+	}
+	if err != nil {
 		c.disconnect()
 	}
 }

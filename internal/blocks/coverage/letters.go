@@ -1,4 +1,4 @@
-package store
+package coverage
 
 import (
 	"context"
@@ -6,7 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // Failure is why a height could not be stored. Its texts must hold no secret.
@@ -27,14 +28,14 @@ type Reply struct {
 
 // RecordFailure makes a dead letter for each handler, or counts an attempt on the one there is.
 // It becomes permanent at maxAttempts, unless that is 0. A covered height gets none.
-func (db *DB) RecordFailure(ctx context.Context, handlers []string, f Failure, maxAttempts int) error {
-	return db.Quickly(ctx, func(tx pgx.Tx) error {
+func RecordFailure(ctx context.Context, db *pg.DB, handlers []string, f Failure, maxAttempts int) error {
+	return db.Transact(ctx, pg.Redoable, func(tx pgx.Tx) error {
 		batch := &pgx.Batch{}
-		db.QueueCoverageLock(batch)
+		QueueLock(batch, db)
 		batch.Queue(`
 			INSERT INTO indexer_failures AS old (handler, height, class, reason, replies, retries, permanent, max_retries_reached_at)
 			SELECT name, $2, $3, $4, $5, 1, $6 = 1, CASE WHEN $6 = 1 THEN now() END FROM unnest($1::text[]) AS name
-			WHERE NOT EXISTS (SELECT FROM indexer_ranges WHERE handler = name AND $2 BETWEEN from_height AND to_height)
+			WHERE NOT EXISTS (`+overlapping("name", "$2::bigint", "$2")+`)
 			ON CONFLICT (handler, height) DO UPDATE SET
 				class = $3, reason = $4, replies = $5, retries = old.retries + 1, last_seen_at = now(), queued = false,
 				permanent = $6 BETWEEN 1 AND old.retries + 1,
@@ -46,8 +47,8 @@ func (db *DB) RecordFailure(ctx context.Context, handlers []string, f Failure, m
 
 // Sweep queues up to limit of a handler's dead letters within a range, highest first, of those
 // that are still retrying and have rested for a time.
-func (db *DB) Sweep(ctx context.Context, handler string, within span.Range, rested time.Duration, limit int) error {
-	_, err := db.changeLetters(ctx, `
+func Sweep(ctx context.Context, db *pg.DB, handler string, within span.Range, rested time.Duration, limit int) error {
+	_, err := changeLetters(ctx, db, `
 		UPDATE indexer_failures SET queued = true WHERE handler = $1 AND height IN (
 			SELECT height FROM indexer_failures
 			WHERE handler = $1 AND height BETWEEN $2 AND $3 AND last_seen_at <= now() - $4::interval
@@ -60,29 +61,29 @@ const atHeights = ` unnest($2::bigint[], $3::bigint[]) AS wanted (first, last) W
 
 // RetryLetters has the dead letters at heights tried once more, whatever their state,
 // by the indexer that is running or by the next one.
-func (db *DB) RetryLetters(ctx context.Context, handler string, heights span.Set) (int64, error) {
+func RetryLetters(ctx context.Context, db *pg.DB, handler string, heights span.Set) (int64, error) {
 	froms, tos := heights.Bounds()
-	return db.changeLetters(ctx, "UPDATE indexer_failures SET queued = true, permanent = false, dismissed_at = NULL FROM"+atHeights,
+	return changeLetters(ctx, db, "UPDATE indexer_failures SET queued = true, permanent = false, dismissed_at = NULL FROM"+atHeights,
 		handler, froms, tos)
 }
 
 // DismissLetters sets the dead letters at heights aside. The heights stay holes.
-func (db *DB) DismissLetters(ctx context.Context, handler string, heights span.Set) (int64, error) {
+func DismissLetters(ctx context.Context, db *pg.DB, handler string, heights span.Set) (int64, error) {
 	froms, tos := heights.Bounds()
-	return db.changeLetters(ctx, "UPDATE indexer_failures SET queued = false, dismissed_at = now() FROM"+atHeights+" AND dismissed_at IS NULL",
+	return changeLetters(ctx, db, "UPDATE indexer_failures SET queued = false, dismissed_at = now() FROM"+atHeights+" AND dismissed_at IS NULL",
 		handler, froms, tos)
 }
 
 // ForgetLetters removes the dead letters at heights that a run's nodes do not hold, which are
 // then simply missing. It does nothing while another run is open, whose nodes may hold them.
-func (db *DB) ForgetLetters(ctx context.Context, run RunID, handler string, heights span.Set) (int64, error) {
+func ForgetLetters(ctx context.Context, db *pg.DB, run RunID, handler string, heights span.Set) (int64, error) {
 	froms, tos := heights.Bounds()
-	return db.changeLetters(ctx, "DELETE FROM indexer_failures USING"+atHeights+
+	return changeLetters(ctx, db, "DELETE FROM indexer_failures USING"+atHeights+
 		" AND NOT EXISTS (SELECT FROM indexer_runs WHERE ended_at IS NULL AND id <> $4)", handler, froms, tos, run)
 }
 
-func (db *DB) changeLetters(ctx context.Context, sql string, args ...any) (changed int64, err error) {
-	err = db.Durably(ctx, func(tx pgx.Tx) error {
+func changeLetters(ctx context.Context, db *pg.DB, sql string, args ...any) (changed int64, err error) {
+	err = db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		if err := db.Lock(ctx, tx, "coverage"); err != nil {
 			return err
 		}
@@ -104,25 +105,35 @@ type Letter struct {
 }
 
 // Letters calls each for every dead letter, by handler and height.
-func (db *DB) Letters(ctx context.Context, each func(Letter)) error {
+func Letters(ctx context.Context, db *pg.DB, each func(Letter)) error {
 	rows, _ := db.Pool.Query(ctx, `SELECT handler, height, class, reason, retries, first_seen_at, last_seen_at, permanent,
 		dismissed_at IS NOT NULL FROM indexer_failures ORDER BY handler, height`)
 	var l Letter
 	_, err := pgx.ForEachRow(rows, []any{&l.Handler, &l.Height, &l.Class, &l.Reason, &l.Attempts, &l.FirstAt, &l.LastAt, &l.Permanent, &l.Dismissed},
-		func() error { each(l); return nil })
+		func() error {
+			each(l)
+			return nil
+		})
 	return err
 }
 
 // CountLetters counts the dead letters by state.
-func (db *DB) CountLetters(ctx context.Context) (retrying, permanent, dismissed int64, err error) {
+func CountLetters(ctx context.Context, db *pg.DB) (retrying, permanent, dismissed int64, err error) {
 	err = db.Pool.QueryRow(ctx, `SELECT count(*) FILTER (WHERE NOT permanent AND dismissed_at IS NULL),
 		count(*) FILTER (WHERE permanent AND dismissed_at IS NULL), count(dismissed_at) FROM indexer_failures`).Scan(&retrying, &permanent, &dismissed)
 	return retrying, permanent, dismissed, err
 }
 
-// Replies returns what the endpoints said of each handler's height, in the order given.
-func (db *DB) Replies(ctx context.Context, handlers []string, heights []int64) ([][]Reply, error) {
-	rows, _ := db.Pool.Query(ctx, `SELECT coalesce(replies, '[]') FROM unnest($1::text[], $2::bigint[]) WITH ORDINALITY AS wanted (handler, height, place)
+// Said is why a height failed, and what each endpoint said of it.
+type Said struct {
+	Reason  string
+	Replies []Reply
+}
+
+// Replies returns what was said of each handler's height, in the order given.
+func Replies(ctx context.Context, db *pg.DB, handlers []string, heights []int64) ([]Said, error) {
+	rows, _ := db.Pool.Query(ctx, `SELECT coalesce(reason, ''), coalesce(replies, '[]')
+		FROM unnest($1::text[], $2::bigint[]) WITH ORDINALITY AS wanted (handler, height, place)
 		LEFT JOIN indexer_failures USING (handler, height) ORDER BY place`, handlers, heights)
-	return pgx.CollectRows(rows, pgx.RowTo[[]Reply])
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Said])
 }

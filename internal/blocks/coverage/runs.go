@@ -1,9 +1,11 @@
-package store
+package coverage
 
 import (
 	"context"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
 // RunID is a row of indexer_runs: one start of an indexer.
@@ -17,8 +19,8 @@ const (
 
 // StartRun records a start. It also closes the runs of processes that are gone, which it knows
 // by their lock (see Claims); one that it closes wrongly reopens at its next heartbeat.
-func (db *DB) StartRun(ctx context.Context) (id RunID, err error) {
-	err = db.Durably(ctx, func(tx pgx.Tx) error {
+func StartRun(ctx context.Context, db *pg.DB) (id RunID, err error) {
+	err = db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `UPDATE indexer_runs SET ended_at = last_heartbeat, end_reason = 'interrupted' WHERE id IN (
 			SELECT id FROM indexer_runs WHERE ended_at IS NULL AND id NOT IN (
 				SELECT objid::bigint FROM pg_locks WHERE locktype = 'advisory' AND classid::bigint = $1
@@ -41,16 +43,16 @@ func QueueProgress(batch *pgx.Batch, id RunID, blocks, rows int64) {
 }
 
 // Heartbeat shows that a run is alive. When it returns, all that was committed before is on disk.
-func (db *DB) Heartbeat(ctx context.Context, id RunID) error {
-	return db.Durably(ctx, func(tx pgx.Tx) error {
+func Heartbeat(ctx context.Context, db *pg.DB, id RunID) error {
+	return db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, heartbeat, id, 0, 0)
 		return err
 	})
 }
 
 // EndRun closes a run.
-func (db *DB) EndRun(ctx context.Context, id RunID, reason string) error {
-	return db.Durably(ctx, func(tx pgx.Tx) error {
+func EndRun(ctx context.Context, db *pg.DB, id RunID, reason string) error {
+	return db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, "UPDATE indexer_runs SET last_heartbeat = now(), ended_at = now(), end_reason = $2 WHERE id = $1", id, reason)
 		return err
 	})

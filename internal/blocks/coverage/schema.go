@@ -1,29 +1,37 @@
-package store
+package coverage
 
 import (
 	"context"
 	"embed"
 	"errors"
-	"io/fs"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
 )
 
 //go:embed migrations/*.sql
 var indexerMigrations embed.FS
 
-// MigrateIndexer creates or upgrades the tables of coverage, runs, dead letters and anomalies,
-// and the providers and chains dictionaries. It takes over lava-indexer's in place.
-func (db *DB) MigrateIndexer(ctx context.Context) error {
-	files, err := fs.Sub(indexerMigrations, "migrations")
-	if err != nil {
+// Migrate creates or upgrades the tables of coverage, runs, dead letters and anomalies.
+// Tables of those names that are already there are taken over in place. Ranges that overlap, as
+// lava-indexer leaves them, are merged: every search of the ranges relies on that.
+func Migrate(ctx context.Context, db *pg.DB) error {
+	if err := db.Migrate(ctx, "indexer", indexerMigrations); err != nil {
 		return err
 	}
-	return db.Migrate(ctx, "indexer", files)
+	rows, _ := db.Pool.Query(ctx, `SELECT DISTINCT handler FROM (
+		SELECT handler, from_height <= lag(to_height) OVER (PARTITION BY handler ORDER BY from_height) AS clash FROM indexer_ranges) AS r WHERE clash`)
+	untidy, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	for _, handler := range untidy {
+		err = errors.Join(err, Tidy(ctx, db, handler, Everywhere))
+	}
+	return err
 }
 
 // ChainID returns the chain that the database holds, or "" if none is recorded.
-func (db *DB) ChainID(ctx context.Context) (id string, err error) {
+func ChainID(ctx context.Context, db *pg.DB) (id string, err error) {
 	err = db.Pool.QueryRow(ctx, "SELECT chain_id FROM indexer_chain").Scan(&id)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return "", nil
@@ -35,32 +43,15 @@ func (db *DB) ChainID(ctx context.Context) (id string, err error) {
 var ErrOtherChain = errors.New("the database holds another chain")
 
 // BindChain records the database's chain, or fails with ErrOtherChain if it has another.
-func (db *DB) BindChain(ctx context.Context, id string) error {
-	return db.Durably(ctx, func(tx pgx.Tx) error {
+func BindChain(ctx context.Context, db *pg.DB, id string) error {
+	return db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		var stored string
 		err := tx.QueryRow(ctx, `INSERT INTO indexer_chain (chain_id) VALUES ($1)
 			ON CONFLICT (only_row) DO UPDATE SET only_row = true RETURNING chain_id`, id).Scan(&stored)
 		if err == nil && stored != id {
-			return Refusef("%w: schema %q is for %q, not %q. Use nodes of that chain, or another database.schema or -data-dir",
+			return hopeless.Errorf("%w: schema %q is for %q, not %q. Use nodes of that chain",
 				ErrOtherChain, db.Schema, stored, id)
 		}
 		return err
 	})
 }
-
-// Durably runs a transaction that is on disk when it returns, whatever the server's default.
-// If it writes anything, so is every transaction that committed before it.
-func (db *DB) Durably(ctx context.Context, run func(pgx.Tx) error) error {
-	return pgx.BeginTxFunc(ctx, db.Pool, pgx.TxOptions{BeginQuery: begin + "SET LOCAL synchronous_commit = on"}, run)
-}
-
-// Quickly runs a transaction without waiting for the disk. A crash of the server may lose it,
-// but only whole, so it suits work that is found missing and done again. For the same reason
-// it gives up on a lock that is held too long: see IsBlocked.
-func (db *DB) Quickly(ctx context.Context, run func(pgx.Tx) error) error {
-	return pgx.BeginTxFunc(ctx, db.Pool, pgx.TxOptions{BeginQuery: begin + "SET LOCAL synchronous_commit = off; SET LOCAL lock_timeout = '45s'"}, run)
-}
-
-// begin fixes the isolation level, since a statement after a lock must see what the lock's last
-// holder wrote, and keeps a frozen process from holding its locks for ever.
-const begin = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '30s'; "

@@ -3,11 +3,11 @@ package repair
 import (
 	"testing"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/declared"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/events/declared"
-	"github.com/basalt-indexer/basalt/internal/events/eventstest"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
+	"github.com/basalt-indexer/basalt/internal/testkit/eventstest"
 )
 
 func TestCompareBothWaysWhateverTheColumnsAreCalled(t *testing.T) {

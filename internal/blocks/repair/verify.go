@@ -6,16 +6,18 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/pipeline/bisect"
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/blocks/blame"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/blocks/expired"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // MaxSample is the largest sample that Verify draws.
 const MaxSample = 1_000_000
 
-// How much is compared, and mended, in one transaction.
+// How much is compared in one transaction.
 const compareRows, compareParts = 50_000, 500
 
 // Check says what Verify is to do.
@@ -29,9 +31,11 @@ type Check struct {
 type Report struct {
 	Handlers []Findings `json:"handlers"`
 	// Unchecked is the covered heights that could not be fetched.
-	Unchecked bisect.Missed `json:"unchecked,omitzero"`
+	Unchecked blame.Missed `json:"unchecked,omitzero"`
 	// Unsampled is the covered heights that a sample was not drawn from, since no node holds them.
 	Unsampled span.Set `json:"unsampled,omitempty"`
+	// Expired is the heights that retention has removed, for one handler at least.
+	Expired span.Set `json:"expired,omitempty"`
 }
 
 // Findings are one handler's.
@@ -42,7 +46,14 @@ type Findings struct {
 	Mismatched  span.Set `json:"mismatched"`
 	MissingRows int64    `json:"missing_rows"` // on the chain and not stored
 	ExtraRows   int64    `json:"extra_rows"`   // stored and not on the chain; a wrong row is one of each
-	Repaired    bool     `json:"repaired"`
+	Repaired    bool     `json:"repaired"`     // all of Mismatched
+	// A repair has Replaced the heights for which every node that holds them gave the same rows.
+	// ConfirmedBy names those nodes, and Disputed is the heights that it left alone.
+	Replaced    span.Set       `json:"replaced,omitempty"`
+	ConfirmedBy []string       `json:"confirmed_by,omitempty"`
+	Disputed    []blame.Missed `json:"disputed,omitempty"`
+
+	losing span.Set // the heights with extra rows
 }
 
 // Clean reports whether every height asked for was checked, and is now right.
@@ -52,15 +63,21 @@ func (r Report) Clean() bool {
 
 // Verify fetches covered heights again and compares the rows both ways.
 func (r Runner) Verify(ctx context.Context, check Check) (report Report, err error) {
-	standings, err := store.Standings(ctx, r.DB.Pool, events.Names(r.Handlers), check.Within)
+	standings, err := coverage.Standings(ctx, r.DB.Pool, events.Names(r.Handlers), check.Within)
+	if err != nil {
+		return report, err
+	}
+	removed, err := expired.ByHandler(ctx, r.DB.Pool)
 	if err != nil {
 		return report, err
 	}
 	var unheld span.Set
-	wanted, pending := make([]span.Set, len(r.Handlers)), make([]fetched, len(r.Handlers))
+	wanted := make([]span.Set, len(r.Handlers))
+	pending := make([]fetched, len(r.Handlers))
 	for i, h := range r.Handlers {
+		report.Expired = report.Expired.Union(removed[h.Name()].Within(check.Within))
 		covered := standings[h.Name()].Covered.Within(check.Within)
-		wanted[i] = covered.Intersect(bisect.New(r.Client).Held(h.Filter()))
+		wanted[i] = covered.Intersect(blame.New(r.Source).Held(h.Filter()))
 		if check.Sample > 0 && len(wanted[i]) > 0 {
 			report.Unsampled = report.Unsampled.Union(covered.Subtract(wanted[i]))
 			wanted[i] = sample(wanted[i], check.Sample)
@@ -71,33 +88,43 @@ func (r Runner) Verify(ctx context.Context, check Check) (report Report, err err
 	}
 	settle := func(handler int) error {
 		defer func() { pending[handler] = fetched{} }()
-		return r.settle(ctx, handler, pending[handler], check.Repair, &report.Handlers[handler])
+		return r.settle(ctx, handler, pending[handler], &report.Handlers[handler])
 	}
-	report.Unchecked, err = r.fetch(ctx, wanted, func(handler int, heights span.Set, rows *events.Rows) error {
+	report.Unchecked, err = r.fetch(ctx, wanted, func(handler int, rows *events.Rows, _ []cosmos.Block) error {
 		p := &pending[handler]
-		p.heights, p.parts, p.rows = append(p.heights, heights), append(p.parts, rows), p.rows+rows.Len()
-		if p.rows < compareRows && len(p.parts) < compareParts {
+		p.heights = append(p.heights, rows.Heights)
+		p.parts = append(p.parts, rows)
+		p.rows += rows.Len()
+		p.bytes += rows.Size()
+		if p.rows < compareRows && p.bytes < compareBytes && len(p.parts) < compareParts {
 			return nil
 		}
 		return settle(handler)
 	})
 	for i := 0; i < len(pending) && err == nil; i++ {
 		err = settle(i)
+		if found := &report.Handlers[i]; err == nil && check.Repair && len(found.Mismatched) > 0 {
+			err = r.mend(ctx, i, found)
+		}
 	}
 	if len(unheld) > 0 {
-		report.Unchecked = bisect.Missed{Heights: report.Unchecked.Heights.Union(unheld), Reason: "no endpoint holds them"}
+		report.Unchecked = blame.Missed{Heights: report.Unchecked.Heights.Union(unheld), Reason: "no endpoint holds them"}
 	}
 	return report, err
 }
+
+// compareBytes bounds a comparison of large rows, such as messages.
+const compareBytes = 16 << 20
 
 // fetched is one handler's rows that await comparison.
 type fetched struct {
 	heights []span.Set // of each part
 	parts   []*events.Rows
 	rows    int
+	bytes   int
 }
 
-func (r Runner) settle(ctx context.Context, handler int, chain fetched, repair bool, into *Findings) error {
+func (r Runner) settle(ctx context.Context, handler int, chain fetched, into *Findings) error {
 	if len(chain.parts) == 0 {
 		return nil
 	}
@@ -106,28 +133,22 @@ func (r Runner) settle(ctx context.Context, handler int, chain fetched, repair b
 	if err != nil {
 		return err
 	}
-	into.Checked, into.Rows = into.Checked+heights.Len(), into.Rows+int64(chain.rows)
+	into.Checked += heights.Len()
+	into.Rows += int64(chain.rows)
 	if len(found.heights) == 0 {
 		return nil
 	}
-	into.Mismatched, into.Repaired = into.Mismatched.Union(found.heights), false
-	into.MissingRows, into.ExtraRows = into.MissingRows+found.missing, into.ExtraRows+found.extra
-	if !repair {
-		return nil
-	}
-	all, err := r.newSpools()
-	if err != nil {
+	// A running indexer may have expired them since the check began.
+	removed, err := expired.ByHandler(ctx, r.DB.Pool)
+	found.heights = found.heights.Subtract(removed[r.Handlers[handler].Name()])
+	if err != nil || len(found.heights) == 0 {
 		return err
 	}
-	defer all.close()
-	for i, rows := range chain.parts {
-		if err := all[handler].Add(chain.heights[i].Intersect(found.heights), rows); err != nil {
-			return err
-		}
-	}
-	_, err = r.replace(ctx, all)
-	into.Repaired = err == nil
-	return err
+	into.Mismatched = into.Mismatched.Union(found.heights)
+	into.MissingRows += found.missing
+	into.ExtraRows += found.extra
+	into.losing = into.losing.Union(found.losing)
+	return nil
 }
 
 // sample returns n of the heights, all equally likely, by Floyd's method.
@@ -150,7 +171,8 @@ func sample(heights span.Set, n int64) span.Set {
 	)
 	for _, place := range slices.Sorted(maps.Keys(chosen)) {
 		for place >= passed+heights[0].Len() {
-			passed, heights = passed+heights[0].Len(), heights[1:]
+			passed += heights[0].Len()
+			heights = heights[1:]
 		}
 		picks = append(picks, span.At(heights[0].From+place-passed))
 	}
