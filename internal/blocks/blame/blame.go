@@ -1,5 +1,5 @@
-// Package bisect fetches a range of heights, and where that fails, finds out whose fault it is.
-package bisect
+// Package blame fetches a range of heights, and where that fails, finds out whose fault it is.
+package blame
 
 import (
 	"context"
@@ -9,16 +9,19 @@ import (
 	"sync"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
 	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 const (
-	// How often a height must fail, with the nodes proving sound in between, to be blamed.
-	firstRounds, retryRounds = 3, 1
-	// A node that has lately failed a height and then served it proves little by failing again.
-	flakyRounds = 12
+	// A height is blamed once it has failed so often, with the nodes proving sound in between:
+	// at its first fetch, as a dead letter that is tried again, and on a flaky node.
+	failuresAtFirst = 3
+	failuresOnRetry = 1
+	failuresIfFlaky = 12
+	// A node is flaky for flakyMemory after it has failed a height and then served it.
 	flakyMemory = time.Minute
 	// absenceGrace is how long a resting node that holds a height keeps it from being blamed.
 	absenceGrace = 30 * time.Second
@@ -28,53 +31,58 @@ const (
 // fetched now through no fault of their own, and should be tried again later.
 type Outcome struct {
 	Heights span.Range
-	Batch   *cosmos.Batch // released when the loop's body returns
-	Faults  fleet.Faults  // for a single height, what each node said of it: it is to blame
+	Batch   *source.Batch // released when the loop's body returns
+	Faults  fleet.Faults  // set if a single height is to blame: what each node said of it
 }
 
 // Fetcher is safe for concurrent use.
 type Fetcher struct {
-	client *cosmos.Client
+	source source.Source
 
-	mu    sync.Mutex
-	flaky map[*fleet.Endpoint]time.Time
-	fit   int64 // heights that fit in one batch's memory
+	mu      sync.Mutex
+	flakyAt map[*fleet.Endpoint]time.Time
 }
 
-// New returns a fetcher on a client.
-func New(client *cosmos.Client) *Fetcher {
-	return &Fetcher{client: client, flaky: map[*fleet.Endpoint]time.Time{}, fit: span.MaxHeight}
+// New returns a fetcher on a source.
+func New(from source.Source) *Fetcher {
+	return &Fetcher{source: from, flakyAt: map[*fleet.Endpoint]time.Time{}}
 }
 
-// Fit returns how many heights of the size lately seen fit in one batch's memory.
-func (f *Fetcher) Fit() int64 {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.fit
-}
-
-// Fetch yields outcomes that together account for every one of heights, in ascending order.
-// again says that the heights have been blamed before, so less proof is needed.
-func (f *Fetcher) Fetch(ctx context.Context, heights span.Range, filter cosmos.Filter, again bool) iter.Seq[Outcome] {
+// Fetch yields outcomes, in ascending order, that account for every height of the request but
+// those handed to its LeftOut. Without a LeftOut it fetches those too.
+// isRetry says that the heights have been blamed before, so less proof is needed.
+func (f *Fetcher) Fetch(ctx context.Context, req source.Request, isRetry bool) iter.Seq[Outcome] {
 	return func(yield func(Outcome) bool) {
-		for todo := []span.Range{heights}; len(todo) > 0; {
-			outcome := Outcome{Heights: todo[len(todo)-1]}
-			todo = todo[:len(todo)-1]
-			batch, err := f.client.Fetch(ctx, outcome.Heights, filter)
-			f.measure(outcome.Heights.Len(), batch, err)
-			faults := itemFaults(err)
-			switch {
-			case outcome.Heights.Len() > 1 && (len(faults) > 0 || errors.Is(err, cosmos.ErrBatchTooBig)):
-				low, high := outcome.Heights.Halves()
-				todo = append(todo, high, low)
-				continue
-			case len(faults) > 0:
-				batch, outcome.Faults = f.judge(ctx, outcome.Heights, filter, err, again)
+		var tally tally
+		defer tally.countOwnFaults()
+		todo := stack{req.Heights}
+		leftOut := req.LeftOut
+		if leftOut == nil {
+			leftOut = todo.push
+		}
+		for len(todo) > 0 {
+			part := req
+			part.Heights = todo.pop()
+			part.LeftOut = func(rest span.Range) {
+				part.Heights.To = rest.From - 1
+				leftOut(rest)
 			}
-			outcome.Batch = batch
+			batch, err := f.source.Fetch(ctx, part)
+			outcome := Outcome{Heights: part.Heights, Batch: batch}
+			if faults := itemFaults(err); len(faults) > 0 {
+				tally.failures = append(tally.failures, failure{part.Heights, faults})
+				if part.Heights.Len() > 1 {
+					todo.pushHalves(part.Heights)
+					continue
+				}
+				outcome.Batch, outcome.Faults = f.judge(ctx, part, err, isRetry)
+			}
+			if outcome.Batch != nil && len(tally.failures) > 0 {
+				tally.served = tally.served.Add(outcome.Heights)
+			}
 			more := yield(outcome)
-			if batch != nil {
-				batch.Release()
+			if outcome.Batch != nil {
+				outcome.Batch.Release()
 			}
 			if !more {
 				return
@@ -83,14 +91,41 @@ func (f *Fetcher) Fetch(ctx context.Context, heights span.Range, filter cosmos.F
 	}
 }
 
-func (f *Fetcher) measure(heights int64, batch *cosmos.Batch, err error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if errors.Is(err, cosmos.ErrBatchTooBig) {
-		f.fit = max(1, min(f.fit, heights/2))
-	} else if batch != nil {
-		estimate := cosmos.BatchBytes * 3 / 4 * heights / int64(max(1, batch.Size()))
-		f.fit = max(1, min(estimate, 2*f.fit, span.MaxHeight))
+// stack is the ranges that are left to do, the next one last.
+type stack []span.Range
+
+func (s *stack) push(r span.Range) { *s = append(*s, r) }
+
+// pushHalves puts the lower half on top.
+func (s *stack) pushHalves(r span.Range) {
+	low, high := r.Halves()
+	*s = append(*s, high, low)
+}
+
+func (s *stack) pop() span.Range {
+	last := len(*s) - 1
+	top := (*s)[last]
+	*s = (*s)[:last]
+	return top
+}
+
+// tally is what failed and what was served in one Fetch.
+type tally struct {
+	failures []failure
+	served   span.Set
+}
+
+type failure struct {
+	heights span.Range
+	faults  fleet.Faults
+}
+
+// countOwnFaults holds against the nodes their failures at heights that were all served in the end.
+func (t *tally) countOwnFaults() {
+	for _, f := range t.failures {
+		if t.served.Covers(f.heights) {
+			f.faults.CountAsOwn()
+		}
 	}
 }
 
@@ -100,38 +135,40 @@ func itemFaults(err error) (faults fleet.Faults) {
 	errors.As(err, &faults)
 	return slices.DeleteFunc(slices.Clone(faults), func(fault *fleet.Fault) bool {
 		state, _, _ := fault.Endpoint.State()
-		return state != fleet.Healthy || !fault.Class.MayBeTheItems() && fault.Class != fleet.Invalid
+		return state != fleet.Healthy || !fault.Class.CanBeItemsFault() && fault.Class != fleet.Invalid
 	})
 }
 
-// judge takes a height that failed with err, and returns its block, or the faults that convict
-// it, or neither. It is to blame only if each node that failed it serves another block.
-func (f *Fetcher) judge(ctx context.Context, at span.Range, filter cosmos.Filter, err error, again bool) (*cosmos.Batch, fleet.Faults) {
-	for round := 1; ; round++ {
+// judge takes a height that failed with err, and returns its block, or the faults that it is
+// blamed for, or neither. It is to blame only if each node that failed it serves another block.
+func (f *Fetcher) judge(ctx context.Context, req source.Request, err error, isRetry bool) (*source.Batch, fleet.Faults) {
+	for failures := 1; ; failures++ {
 		faults := itemFaults(err)
 		for _, fault := range faults {
-			if !fault.Endpoint.Vouch(ctx) {
-				f.distrust(fault.Endpoint)
+			sound := fault.Endpoint.Vouch(ctx)
+			if !sound {
+				f.noteFlaky(fault.Endpoint)
 				return nil, nil
 			}
 		}
-		if len(faults) == 0 || f.mayYetBeServed(at.From, filter, faults) {
+		if len(faults) == 0 || f.mayYetBeServed(req.Heights.From, req.Filter, faults) {
 			return nil, nil
 		}
-		if round >= f.rounds(faults, again) {
+		if failures >= f.failuresNeeded(faults, isRetry) {
 			return nil, faults
 		}
-		var batch *cosmos.Batch
-		if batch, err = f.client.Fetch(ctx, at, filter); err == nil {
-			f.distrust(batch.From)
+		var batch *source.Batch
+		batch, err = f.source.Fetch(ctx, req)
+		if err == nil {
+			f.noteFlaky(batch.From)
 			return batch, nil
 		}
 	}
 }
 
-// mayYetBeServed reports whether a node that holds the height has not had its say.
+// mayYetBeServed reports whether a node that holds the height has yet to be asked for it.
 func (f *Fetcher) mayYetBeServed(height int64, filter cosmos.Filter, faults fleet.Faults) bool {
-	return slices.ContainsFunc(f.client.Nodes(), func(n cosmos.NodeInfo) bool {
+	return slices.ContainsFunc(f.source.Nodes(), func(n source.Node) bool {
 		heard := slices.ContainsFunc(faults, func(fault *fleet.Fault) bool { return fault.Endpoint == n.Endpoint })
 		if heard || !n.Serves(filter) || !n.Holds.Contains(height) || !n.Usable() {
 			return false
@@ -141,21 +178,22 @@ func (f *Fetcher) mayYetBeServed(height int64, filter cosmos.Filter, faults flee
 	})
 }
 
-func (f *Fetcher) distrust(e *fleet.Endpoint) {
+func (f *Fetcher) noteFlaky(e *fleet.Endpoint) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.flaky[e] = time.Now()
+	f.flakyAt[e] = time.Now()
 }
 
-func (f *Fetcher) rounds(faults fleet.Faults, again bool) int {
+// failuresNeeded returns how often a height must fail to be blamed.
+func (f *Fetcher) failuresNeeded(faults fleet.Faults, isRetry bool) int {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	switch {
-	case slices.ContainsFunc(faults, func(fault *fleet.Fault) bool { return time.Since(f.flaky[fault.Endpoint]) < flakyMemory }):
-		return flakyRounds
-	case again:
-		return retryRounds
+	case slices.ContainsFunc(faults, func(fault *fleet.Fault) bool { return time.Since(f.flakyAt[fault.Endpoint]) < flakyMemory }):
+		return failuresIfFlaky
+	case isRetry:
+		return failuresOnRetry
 	default:
-		return firstRounds
+		return failuresAtFirst
 	}
 }

@@ -1,4 +1,4 @@
-package bisect
+package blame
 
 import (
 	"context"
@@ -9,8 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 const (
@@ -26,7 +27,7 @@ type Walk struct {
 	Workers int
 	Batch   int64
 	// Visit gets each batch, from several goroutines and in no order. An error ends the walk.
-	Visit func(span.Range, *cosmos.Batch) error
+	Visit func(span.Range, *source.Batch) error
 }
 
 // Missed is the heights that a walk could not fetch, and the reason for one of them.
@@ -37,7 +38,7 @@ type Missed struct {
 
 // Held returns the heights that some node holds and can serve a filter for.
 func (f *Fetcher) Held(filter cosmos.Filter) (held span.Set) {
-	for _, n := range f.client.Nodes() {
+	for _, n := range f.source.Nodes() {
 		if n.Usable() && n.Serves(filter) {
 			held = held.Add(n.Holds)
 		}
@@ -52,7 +53,7 @@ func (f *Fetcher) Walk(ctx context.Context, w Walk) (Missed, error) {
 	group.SetLimit(max(1, w.Workers))
 	for _, rest := range w.Heights {
 		for !rest.Empty() && walking.Err() == nil {
-			part := rest.Head(max(1, min(w.Batch, f.Fit())))
+			part := rest.Head(max(1, w.Batch))
 			group.Go(func() error { return state.visit(walking, part) })
 			rest.From = part.To + 1
 		}
@@ -73,28 +74,27 @@ type walker struct {
 }
 
 func (w *walker) visit(ctx context.Context, heights span.Range) error {
-	for todo := []span.Range{heights}; len(todo) > 0; {
-		r := todo[len(todo)-1]
-		todo = todo[:len(todo)-1]
+	todo := stack{heights}
+	for len(todo) > 0 {
+		r := todo.pop()
 		filter := w.walk.Filter(r)
-		whole := slices.ContainsFunc(w.client.Nodes(), func(n cosmos.NodeInfo) bool { return n.Usable() && n.Serves(filter) && n.Holds.Covers(r) })
+		oneNodeHoldsAll := slices.ContainsFunc(w.source.Nodes(), func(n source.Node) bool { return n.Usable() && n.Serves(filter) && n.Holds.Covers(r) })
 		switch {
 		case !w.Held(filter).Overlaps(r):
 			w.miss(r, "no endpoint holds them")
 			continue
-		case !whole && r.Len() > 1:
-			low, high := r.Halves()
-			todo = append(todo, high, low)
+		case !oneNodeHoldsAll && r.Len() > 1:
+			todo.pushHalves(r)
 			continue
 		}
 		var later []span.Range
-		for outcome := range w.Fetch(ctx, r, filter, false) {
+		for outcome := range w.Fetch(ctx, source.Request{Heights: r, Filter: filter}, false) {
 			switch {
 			case outcome.Batch != nil:
 				if err := w.walk.Visit(outcome.Heights, outcome.Batch); err != nil {
 					return err
 				}
-				w.served()
+				w.noteServed()
 			case len(outcome.Faults) > 0:
 				w.miss(outcome.Heights, outcome.Faults.Error())
 			default:
@@ -104,7 +104,7 @@ func (w *walker) visit(ctx context.Context, heights span.Range) error {
 		if len(later) == 0 {
 			continue
 		}
-		if err := w.wait(ctx, later[0]); err != nil {
+		if err := w.waitToRetry(ctx, later[0]); err != nil {
 			return err
 		}
 		todo = append(todo, later...)
@@ -112,7 +112,7 @@ func (w *walker) visit(ctx context.Context, heights span.Range) error {
 	return nil
 }
 
-func (w *walker) served() {
+func (w *walker) noteServed() {
 	w.lock.Lock()
 	defer w.lock.Unlock()
 	w.servedAt = time.Now()
@@ -124,7 +124,8 @@ func (w *walker) miss(heights span.Range, reason string) {
 	w.missed = Missed{w.missed.Heights.Add(heights), reason}
 }
 
-func (w *walker) wait(ctx context.Context, heights span.Range) error {
+// waitToRetry rests before heights are tried again, and fails if the nodes have been away for too long.
+func (w *walker) waitToRetry(ctx context.Context, heights span.Range) error {
 	w.lock.Lock()
 	idle := time.Since(w.servedAt)
 	w.lock.Unlock()

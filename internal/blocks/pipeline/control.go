@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // SetPaused stops or resumes the starting of fetches, the tip's too.
@@ -25,21 +25,43 @@ func (p *Pipeline) MaxWorkers() int { return max(p.Settings.HardMax, p.Settings.
 func (p *Pipeline) SetWorkers(n int) {
 	settings := p.Settings
 	settings.FetchWorkers = min(n, p.MaxWorkers())
-	p.plan.change(func() { p.plan.workers, p.plan.adaptive = settings.Workers(), n == 0 })
+	p.plan.change(func() {
+		p.plan.workers = settings.Workers()
+		p.plan.adaptive = n == 0
+	})
 }
 
-// SetBatchSize changes the number of heights in a fetch. 0 makes it adaptive.
-func (p *Pipeline) SetBatchSize(n int) { p.sizer.set(n) }
+// SetBatchSize changes the most heights in a fetch. 0 means the default.
+func (p *Pipeline) SetBatchSize(n int) { p.plan.change(func() { p.plan.settings.FetchBatchSize = n }) }
+
+// Orders are what SetPaused, SetWorkers and SetBatchSize have left in force.
+type Orders struct {
+	Paused             bool
+	Workers, BatchSize int // as in the config
+}
+
+// Orders returns them, also after Run has ended.
+func (p *Pipeline) Orders() Orders {
+	p.plan.mu.Lock()
+	defer p.plan.mu.Unlock()
+	orders := Orders{Paused: p.plan.paused, BatchSize: p.plan.settings.FetchBatchSize}
+	if !p.plan.adaptive {
+		orders.Workers = p.plan.workers
+	}
+	return orders
+}
 
 // QueueFirst has the missing heights of a range fetched ahead of other history,
 // and returns how many there are.
 func (p *Pipeline) QueueFirst(heights span.Range) int64 {
 	var missing span.Set
+	plan := p.plan.frozen()
+	for i, held := range plan.horizon.held {
+		missing = missing.Union(plan.standing[i].lacking.Intersect(held.Within(heights.Intersect(plan.boundsOf(i)))))
+	}
 	p.plan.change(func() {
-		for i, held := range p.plan.horizon.held {
-			missing = missing.Union(p.plan.missing(i).Within(heights).Intersect(held))
-		}
-		p.plan.first = missing
+		p.plan.first = span.NewSet(missing.Hull())
+		p.plan.stale = true
 	})
 	return missing.Len()
 }

@@ -4,19 +4,21 @@ import (
 	"slices"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
-// horizon is what the nodes hold.
+// horizon is the heights that the nodes hold between them, and which of those can be fetched now.
 type horizon struct {
 	earliest, tip int64
 	tipTime       time.Time
 	tipSeenAt     time.Time // when the tip last rose
 	anyHealthy    bool
 	anyUnheard    bool // a node has yet to say what it holds
+	final         bool // every node is a store, so the tip will never rise
+	// barred is the heights up to span.MaxHeight whose chain is in dispute. They are out of reach.
+	barred span.Range
 
 	// For each handler:
 	held  []span.Set // by a node that can serve it, if only once it is back
@@ -26,9 +28,13 @@ type horizon struct {
 	cuts []int64
 }
 
-// survey returns the horizon that follows h.
-func (h horizon) survey(nodes []cosmos.NodeInfo, handlers []events.Handler) horizon {
+// survey returns the horizon of nodes. Where they tell nothing, it keeps what h knew.
+func (h horizon) survey(nodes []source.Node, handlers []events.Handler) horizon {
 	next := horizon{held: make([]span.Set, len(handlers)), reach: make([]span.Set, len(handlers))}
+	next.barred = h.barred
+	// A tip that a node has only claimed counts only if no node has shown one.
+	anyShown := slices.ContainsFunc(nodes, func(n source.Node) bool { return n.Healthy() && n.Usable() && n.Tip.Height > 0 })
+	next.final = !slices.ContainsFunc(nodes, func(n source.Node) bool { return !n.Kind.Local })
 	for _, n := range nodes {
 		next.anyUnheard = next.anyUnheard || n.ChainID == ""
 		if !n.Usable() || n.Holds.Empty() {
@@ -37,44 +43,49 @@ func (h horizon) survey(nodes []cosmos.NodeInfo, handlers []events.Handler) hori
 		if next.earliest == 0 || n.Holds.From < next.earliest {
 			next.earliest = n.Holds.From
 		}
-		state, _, _ := n.Endpoint.State()
+		healthy := n.Healthy()
 		for i, handler := range handlers {
 			if !n.Serves(handler.Filter()) {
 				continue
 			}
-			if next.held[i] = next.held[i].Add(n.Holds); state == fleet.Healthy {
-				next.reach[i] = next.reach[i].Add(n.Holds)
+			next.held[i] = next.held[i].Add(n.Holds)
+			if healthy {
+				next.reach[i] = next.reach[i].Add(n.Holds).Remove(h.barred)
 			}
 		}
-		if state == fleet.Healthy {
-			next.anyHealthy, next.cuts = true, append(next.cuts, n.Holds.From, n.Holds.To+1)
-			if n.Holds.To > next.tip {
+		if healthy {
+			next.anyHealthy = true
+			next.cuts = append(next.cuts, n.Holds.From, n.Holds.To+1)
+			if n.Holds.To > next.tip && (n.Tip.Height > 0 || !anyShown) {
 				next.tip, next.tipTime = n.Holds.To, n.LatestTime
 			}
 		}
 	}
 	slices.Sort(next.cuts)
 	if next.earliest == 0 {
-		next.earliest, next.held = h.earliest, h.held // no node is of use: wait for one, and give nothing up
+		// No node is of use: wait for one, and give nothing up.
+		next.earliest = h.earliest
+		next.held = h.held
 	}
 	if !next.anyHealthy {
 		next.tip, next.tipTime = h.tip, h.tipTime
 	}
-	if next.tipSeenAt = h.tipSeenAt; next.tip > h.tip {
+	next.tipSeenAt = h.tipSeenAt
+	if next.tip > h.tip {
 		next.tipSeenAt = time.Now()
 	}
 	return next
 }
 
-// lowestTier returns the part of r below its first cut, and highestTier the part from its last.
-func (h horizon) lowestTier(r span.Range) span.Range {
+// belowFirstCut and fromLastCut return the lowest and the highest part of r that crosses no cut.
+func (h horizon) belowFirstCut(r span.Range) span.Range {
 	if i, _ := slices.BinarySearch(h.cuts, r.From+1); i < len(h.cuts) {
 		r.To = min(r.To, h.cuts[i]-1)
 	}
 	return r
 }
 
-func (h horizon) highestTier(r span.Range) span.Range {
+func (h horizon) fromLastCut(r span.Range) span.Range {
 	if i, _ := slices.BinarySearch(h.cuts, r.To+1); i > 0 {
 		r.From = max(r.From, h.cuts[i-1])
 	}

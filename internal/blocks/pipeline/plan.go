@@ -2,16 +2,16 @@ package pipeline
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 const (
@@ -48,36 +48,44 @@ type planState struct {
 	horizon      horizon
 	genesis      cosmos.Genesis // zero while unknown
 	genesisAsked bool
-	standing     []store.Standing         // for each handler
-	replay       []func([]store.Standing) // changes since the standings began to be read; nil outside a read
+	standing     []standing         // for each handler
+	replay       []func([]standing) // changes since the standings began to be read; nil outside a read
 
-	busy, postponed span.Set
-	first           span.Set // what the operator wants first
-	contested       span.Set // what other processes have claimed
-	contestedSince  time.Time
+	busy           span.Set // handed out
+	postponed      span.Set // resting before another try
+	first          span.Set // what the operator wants first
+	contested      span.Set // what other processes have claimed
+	contestedSince time.Time
 
-	stale bool       // whether todo must be worked out again
-	todo  []span.Set // for each handler, what it lacks and can be fetched now
-	any   span.Set   // their union
-	turn  int
+	stale     bool     // fetchable must be worked out again
+	fetchable span.Set // what some handler lacks and can be fetched now
+	partial   bool     // there is more of that than fetchable holds
+	turn      int      // counts the jobs of history
 
 	workers         int
 	fetching, atTip int  // jobs out, of the backfill and of the tip
 	adaptive        bool // whether workers was sized to the host
 	paused, done    bool
-	poked           bool // the standings should be read again at once
-	holds           int
-	phase           string           // what start-up is doing; "" once it is over
-	databaseFaults  map[string]error // by the kind of work that meets them
+	reloadWanted    bool   // the standings should be read again at once
+	holds           int    // callers of Hold that have not yet released it
+	phase           string // what start-up is doing; "" once it is over
+	outages         []*outage
+	retaining       retaining
 }
 
 func newPlanner(settings config.Indexer, handlers []events.Handler) *planner {
 	n := len(handlers)
 	return &planner{changed: make(chan struct{}), planState: planState{
-		settings: settings, handlers: handlers, began: time.Now(),
-		horizon: horizon{held: make([]span.Set, n), reach: make([]span.Set, n)}, standing: make([]store.Standing, n),
-		todo: make([]span.Set, n), workers: settings.Workers(), adaptive: settings.FetchWorkers == 0,
-		phase: "reaching the nodes", databaseFaults: map[string]error{},
+		settings: settings,
+		handlers: handlers,
+		began:    time.Now(),
+		horizon:  horizon{held: make([]span.Set, n), reach: make([]span.Set, n)},
+		standing: slices.Repeat([]standing{newStanding(coverage.Standing{})}, n),
+		workers:  settings.Workers(),
+		adaptive: settings.FetchWorkers == 0,
+		phase:    "reaching the nodes",
+
+		retaining: retaining{pending: settings.Keep > 0},
 	}}
 }
 
@@ -96,15 +104,18 @@ func (p *planner) frozen() *planner {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	frozen := &planner{planState: p.planState}
-	frozen.standing, frozen.databaseFaults = slices.Clone(p.standing), maps.Clone(p.databaseFaults)
+	frozen.standing = slices.Clone(p.standing)
+	frozen.outages = slices.Clone(p.outages)
 	return frozen
 }
 
-// await returns true, under the lock, once ready does, and false if ctx ends first.
+// await calls ready under the lock after each change, until it returns true. It returns false if
+// ctx ends first.
 func (p *planner) await(ctx context.Context, ready func() bool) bool {
 	for ctx.Err() == nil {
 		p.mu.Lock()
-		ok, changed := ready(), p.changed
+		ok := ready()
+		changed := p.changed
 		p.mu.Unlock()
 		if ok {
 			return true
@@ -117,16 +128,19 @@ func (p *planner) await(ctx context.Context, ready func() bool) bool {
 	return false
 }
 
-func (p *planner) setNodes(nodes []cosmos.NodeInfo) {
-	p.change(func() { p.horizon, p.stale = p.horizon.survey(nodes, p.handlers), true })
+func (p *planner) setNodes(nodes []source.Node) {
+	p.change(func() {
+		p.horizon = p.horizon.survey(nodes, p.handlers)
+		p.stale = true
+	})
 }
 
 func (p *planner) setPhase(phase string) { p.change(func() { p.phase = phase }) }
 
 // next waits for a free worker and for heights to give it.
-func (p *planner) next(ctx context.Context, batchSize func() int64) (j job, ok bool) {
+func (p *planner) next(ctx context.Context) (j job, ok bool) {
 	ok = p.await(ctx, func() bool {
-		if p.paused || len(p.databaseFaults) > 0 {
+		if p.paused || len(p.outages) > 0 {
 			return false
 		}
 		if p.stale {
@@ -134,53 +148,54 @@ func (p *planner) next(ctx context.Context, batchSize func() int64) (j job, ok b
 		}
 		var heights span.Range
 		zone := p.tipZone()
-		if newest := p.any.Within(zone); len(newest) > 0 && p.atTip < tipWorkers {
-			heights, j.atTip = p.horizon.highestTier(newest[len(newest)-1]), true
+		if newest := p.fetchable.Within(zone); len(newest) > 0 && p.atTip < tipWorkers {
+			heights = p.horizon.fromLastCut(newest[len(newest)-1])
+			j.atTip = true
 			p.atTip++
-		} else if history := p.any.Remove(zone); len(history) > 0 && p.fetching < p.workers && p.holds == 0 {
+		} else if history := p.fetchable.Remove(zone); len(history) > 0 && p.fetching < p.workers && p.holds == 0 {
 			heights = p.choose(history)
 			p.fetching++
 		} else {
 			return false
 		}
-		p.take(&j, heights.Head(batchSize()))
+		p.take(&j, heights.Head(p.settings.BatchCeiling()))
 		return true
 	})
 	return j, ok
 }
 
 func (p *planner) take(j *job, heights span.Range) {
-	j.heights, j.needs = heights, make([]span.Set, len(p.todo))
-	for i, todo := range p.todo {
-		j.needs[i], p.todo[i] = todo.Within(heights), todo.Remove(heights)
-		j.again = j.again || p.standing[i].Queued.Covers(heights)
+	j.heights = heights
+	j.needs = make([]span.Set, len(p.standing))
+	for i, s := range p.standing {
+		j.needs[i] = s.lacking.Intersect(p.horizon.reach[i].Within(heights.Intersect(p.boundsOf(i))))
+		j.again = j.again || s.queued.Intersect(span.Set{heights}).Covers(heights)
 	}
 	j.announced = p.horizon.tipSeenAt
 	j.steal = p.contested.Overlaps(heights) && time.Since(p.contestedSince) > stealAfter
-	p.any, p.busy = p.any.Remove(heights), p.busy.Add(heights)
+	p.fetchable = p.fetchable.Remove(heights)
+	p.busy = p.busy.Add(heights)
+	p.stale = p.partial
 }
 
 func (p *planner) replan() {
 	out := p.busy.Union(p.postponed)
-	p.any, p.stale = nil, false
-	for i := range p.todo {
-		p.todo[i] = p.missing(i).Intersect(p.horizon.reach[i]).Subtract(out)
-		p.any = p.any.Union(p.todo[i])
+	p.fetchable = nil
+	p.stale = false
+	p.partial = false
+	for i, s := range p.standing {
+		gaps, whole := s.shortlist(p.horizon.reach[i].Within(p.boundsOf(i)).Subtract(out), p.first)
+		p.fetchable = p.fetchable.Union(gaps)
+		p.partial = p.partial || !whole
 	}
-}
-
-// missing returns the heights of the window that a handler lacks and that are not parked.
-func (p *planner) missing(handler int) span.Set {
-	s := p.standing[handler]
-	return span.NewSet(p.bounds()).Subtract(s.Covered).Subtract(s.Parked())
 }
 
 // bounds returns the window as far as the chain has come.
 func (p *planner) bounds() span.Range {
 	window := span.Range{From: p.settings.StartHeight, To: p.horizon.tip - p.settings.TipConfirmations}
 	end := p.settings.EndHeight
-	if end > 0 {
-		window.To = min(window.To, end)
+	if end > 0 && (end < window.To || p.horizon.final) {
+		window.To = end
 	}
 	if !p.settings.EarliestMode {
 		// Heights before a chain's first never existed, so they are no hole.
@@ -192,8 +207,8 @@ func (p *planner) bounds() span.Range {
 	// Never above what is stored: heights that were pruned while Basalt was away are holes.
 	window.From = max(1, p.horizon.earliest)
 	for _, s := range p.standing {
-		if len(s.Covered) > 0 {
-			window.From = min(window.From, s.Covered[0].From)
+		if covered := s.covered.Hull(); !covered.Empty() {
+			window.From = min(window.From, covered.From)
 		}
 	}
 	if end > 0 {
@@ -202,9 +217,21 @@ func (p *planner) bounds() span.Range {
 	return window
 }
 
+// boundsOf is bounds for one handler, which may have a first height of its own.
+func (p *planner) boundsOf(handler int) span.Range {
+	window := p.bounds()
+	if own := events.StartOf(p.handlers[handler]); own > 0 {
+		window.From = own
+		if p.genesis.Height <= p.horizon.earliest {
+			window.From = max(own, p.genesis.Height)
+		}
+	}
+	return window
+}
+
 // following reports whether the window still grows with the chain.
 func (p *planner) following() bool {
-	return p.settings.EndHeight == 0 || p.bounds().To < p.settings.EndHeight
+	return !p.horizon.final && (p.settings.EndHeight == 0 || p.bounds().To < p.settings.EndHeight)
 }
 
 func (p *planner) tipZone() span.Range {
@@ -229,5 +256,6 @@ func (p *planner) fetched(j job) {
 func (p *planner) idle() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.fetching == 0 && (p.paused || p.holds > 0 || !slices.ContainsFunc(p.any, func(r span.Range) bool { return !p.tipZone().Covers(r) }))
+	onlyTipLeft := len(p.fetchable) == 0 || p.tipZone().Covers(p.fetchable.Hull())
+	return p.fetching == 0 && (p.paused || p.holds > 0 || onlyTipLeft)
 }

@@ -3,7 +3,7 @@ package pipeline
 import (
 	"slices"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // A failed fetch, a lost commit or a dead process leaves a short gap behind the work. Such gaps
@@ -17,23 +17,23 @@ const (
 // then the highest gap, but every so often the lowest or a straggler. A gap is walked upwards.
 func (p *planner) choose(history span.Set) span.Range {
 	for _, s := range p.standing {
-		if due := history.Intersect(s.Queued); len(due) > 0 {
-			return p.horizon.highestTier(due[len(due)-1])
+		if due := span.Take(s.queued.Down(history), 1); len(due) > 0 {
+			return p.horizon.fromLastCut(due[0])
 		}
 	}
 	if wanted := history.Intersect(p.first); len(wanted) > 0 {
-		return p.horizon.lowestTier(wanted[0])
+		return p.horizon.belowFirstCut(wanted[0])
 	}
 	p.turn++
 	switch every := p.settings.BackfillInterleave; {
 	case every <= 1:
 	case p.turn%every == 0:
-		return p.horizon.lowestTier(history[0])
+		return p.horizon.belowFirstCut(history[0])
 	case p.turn%stragglerTurn == stragglerTurn-1: // no interleave takes all of these turns
 		short := slices.DeleteFunc(slices.Clone(history), func(gap span.Range) bool { return gap.Len() > stragglerHeights })
 		if len(short) > 0 {
-			return p.horizon.lowestTier(short[p.turn/stragglerTurn%len(short)])
+			return p.horizon.belowFirstCut(short[p.turn/stragglerTurn%len(short)])
 		}
 	}
-	return p.horizon.highestTier(history[len(history)-1])
+	return p.horizon.fromLastCut(history[len(history)-1])
 }

@@ -3,8 +3,8 @@ package pipeline
 import (
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 
 // amend changes the standings, now and again on top of any that are being read: those may be
 // from before the change. The caller holds the lock.
-func (p *planner) amend(edit func([]store.Standing)) {
+func (p *planner) amend(edit func([]standing)) {
 	edit(p.standing)
 	if p.replay != nil {
 		p.replay = append(p.replay, edit)
@@ -26,57 +26,64 @@ func (p *planner) amend(edit func([]store.Standing)) {
 
 // beginLoad is called before the standings are read from the database, and endLoad after,
 // with nil if that failed.
-func (p *planner) beginLoad() { p.change(func() { p.replay = []func([]store.Standing){} }) }
+func (p *planner) beginLoad() { p.change(func() { p.replay = []func([]standing){} }) }
 
-func (p *planner) endLoad(loaded map[string]store.Standing) {
+func (p *planner) endLoad(loaded map[string]coverage.Standing) {
+	fresh := make([]standing, len(p.handlers))
+	for i, h := range p.handlers {
+		fresh[i] = newStanding(loaded[h.Name()])
+	}
 	p.change(func() {
 		replay := p.replay
-		if p.replay = nil; loaded == nil {
+		p.replay = nil
+		if loaded == nil {
 			return
 		}
 		// What the database has replaces what was believed: a crash may have undone commits.
-		for i, h := range p.handlers {
-			p.standing[i] = loaded[h.Name()]
-		}
+		p.standing = fresh
 		for _, edit := range replay {
 			edit(p.standing)
 		}
-		var lacking span.Set
-		for i := range p.handlers {
-			lacking = lacking.Union(p.missing(i))
+		var contested, first span.Set
+		for _, s := range p.standing {
+			contested = contested.Union(s.lacking.Intersect(p.contested.Within(p.bounds())))
+			first = first.Add(s.lacking.HullWithin(p.first))
 		}
-		if still := p.contested.Intersect(lacking); still.Len() < p.contested.Len() {
-			p.contested, p.contestedSince = still, time.Now()
+		if contested.Len() < p.contested.Len() {
+			p.contested = contested
+			p.contestedSince = time.Now()
 		}
-		p.first, p.stale = p.first.Intersect(lacking), true
+		p.first = first
+		p.stale = true
 	})
 }
 
 // stored takes back busy heights, of which each handler now has those in covered.
 func (p *planner) stored(heights span.Set, covered []span.Set) {
 	p.change(func() {
-		p.amend(func(standing []store.Standing) {
+		p.amend(func(all []standing) {
 			for i, heights := range covered {
-				s := &standing[i]
-				s.Covered, s.Queued = s.Covered.Union(heights), s.Queued.Subtract(heights)
+				all[i].cover(heights)
 			}
 		})
+		p.busy = p.busy.Subtract(heights)
 		// Another handler may still lack them, if no node could serve it when they went out.
-		p.busy, p.stale = p.busy.Subtract(heights), p.stale || len(p.handlers) > 1
+		p.stale = p.stale || len(p.handlers) > 1
 	})
 }
 
 // failed takes back a busy height that is now a dead letter of the handlers that need it.
 func (p *planner) failed(height int64, needs []span.Set) {
 	p.change(func() {
-		p.amend(func(standing []store.Standing) {
-			for i := range standing {
-				if s := &standing[i]; needs[i].Contains(height) {
-					s.Retrying, s.Queued = s.Retrying.Add(span.At(height)), s.Queued.Remove(span.At(height))
+		p.amend(func(all []standing) {
+			for i := range all {
+				if needs[i].Contains(height) {
+					all[i].park(height)
 				}
 			}
 		})
-		p.busy, p.stale = p.busy.Remove(span.At(height)), p.stale || len(p.handlers) > 1
+		p.busy = p.busy.Remove(span.At(height))
+		p.stale = p.stale || len(p.handlers) > 1
 	})
 }
 
@@ -85,9 +92,23 @@ func (p *planner) postpone(heights span.Set, delay time.Duration) {
 	if len(heights) == 0 {
 		return
 	}
-	p.change(func() { p.busy, p.postponed = p.busy.Subtract(heights), p.postponed.Union(heights) })
+	p.change(func() {
+		p.busy = p.busy.Subtract(heights)
+		p.postponed = p.postponed.Union(heights)
+	})
 	time.AfterFunc(delay, func() {
-		p.change(func() { p.postponed, p.stale = p.postponed.Subtract(heights), true })
+		p.change(func() {
+			p.postponed = p.postponed.Subtract(heights)
+			p.stale = true
+		})
+	})
+}
+
+// giveBack takes back busy heights that their job has left out, for the next free worker.
+func (p *planner) giveBack(heights span.Range) {
+	p.change(func() {
+		p.busy = p.busy.Remove(heights)
+		p.stale = true
 	})
 }
 
@@ -112,17 +133,18 @@ func (j job) retryDelay() time.Duration {
 
 // settled reports whether a bounded run can do no more. The caller holds the lock.
 func (p *planner) settled() bool {
-	if p.following() || len(p.busy)+len(p.postponed) > 0 {
+	if p.following() || p.retaining.pending || p.horizon.barred.Contains(1) || len(p.busy)+len(p.postponed) > 0 {
 		return false
 	}
 	s := p.settings
 	sweepsSoon := s.FailureRetryInterval > 0 && s.FailureRetryInterval <= nearSweep && s.FailureRetryBatch > 0 && s.FailureMaxRetries > 0
 	for i, held := range p.horizon.held {
-		missing := p.missing(i)
+		window := span.NewSet(p.boundsOf(i))
+		lacking := p.standing[i].lacking
 		switch {
-		case len(missing.Intersect(held)) > 0,
-			len(missing) > 0 && (p.horizon.anyUnheard || !p.genesisAsked) && time.Since(p.began) < unheardGrace,
-			sweepsSoon && len(p.standing[i].Retrying.Intersect(held).Within(p.bounds())) > 0:
+		case lacking.Overlaps(held.Intersect(window)),
+			lacking.Overlaps(window) && (p.horizon.anyUnheard || !p.genesisAsked) && time.Since(p.began) < unheardGrace,
+			sweepsSoon && p.standing[i].retrying.Overlaps(held.Intersect(window)):
 			return false
 		}
 	}
@@ -131,19 +153,20 @@ func (p *planner) settled() bool {
 
 // holesOf returns what a handler lacks in the window and cannot fetch. It is for a frozen planner.
 func (p *planner) holesOf(handler int) Holes {
-	s, window := p.standing[handler], p.bounds()
+	s := p.standing[handler]
+	window := p.boundsOf(handler)
 	holes := Holes{
 		Handler:   p.handlers[handler].Name(),
-		Dead:      s.Retrying.Union(s.Permanent).Within(window),
-		Dismissed: s.Dismissed.Within(window),
+		Dead:      s.retrying.Set().Union(s.permanent).Within(window),
+		Dismissed: s.dismissed.Within(window),
 	}
 	if p.phase == "" && (p.genesisAsked || time.Since(p.began) >= unheardGrace) {
-		holes.Unreachable = p.missing(handler).Subtract(p.horizon.held[handler])
+		holes.Unreachable = s.lacking.Intersect(span.NewSet(window).Subtract(p.horizon.held[handler]))
 	}
 	return holes
 }
 
-// holes returns those of the handlers that have any.
+// holes returns the holes of each handler that has any.
 func (p *planner) holes() (all []Holes) {
 	p = p.frozen()
 	for i := range p.handlers {
@@ -154,18 +177,14 @@ func (p *planner) holes() (all []Holes) {
 	return all
 }
 
-func (p *planner) window() span.Range {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.bounds()
-}
-
 // prunedLetters returns a handler's dead letters that lie below every node's horizon.
 func (p *planner) prunedLetters(handler int) span.Set {
 	p = p.frozen()
-	s, held := p.standing[handler], p.horizon.held[handler]
+	s := p.standing[handler]
+	held := p.horizon.held[handler]
 	if p.horizon.anyUnheard || len(held) == 0 {
 		return nil
 	}
-	return s.Retrying.Union(s.Queued).Union(s.Permanent).Within(span.Range{From: 1, To: held[0].From - 1})
+	pruned := span.NewSet(span.Range{From: 1, To: held[0].From - 1})
+	return s.retrying.Intersect(pruned).Union(s.queued.Intersect(pruned)).Union(s.permanent.Intersect(pruned))
 }

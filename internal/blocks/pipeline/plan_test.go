@@ -9,21 +9,21 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/events/relaypayment"
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/lava/relaypayment"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // plannerOf returns a planner of a chain of 1,000 heights, on an archive and a node that starts at 601.
-func plannerOf(edit func(*config.Indexer), standing store.Standing) *planner {
+func plannerOf(edit func(*config.Indexer), standing coverage.Standing) *planner {
 	settings := config.Default().Indexer
 	edit(&settings)
 	p := newPlanner(settings, []events.Handler{relaypayment.New()})
 	all := []span.Set{{{From: 1, To: 1000}}}
 	p.horizon = horizon{earliest: 1, tip: 1000, anyHealthy: true, held: all, reach: all, cuts: []int64{1, 601, 1001}}
-	p.phase, p.standing[0], p.stale = "", standing, true
+	p.phase, p.standing[0], p.stale = "", newStanding(standing), true
 	return p
 }
 
@@ -31,7 +31,8 @@ func plannerOf(edit func(*config.Indexer), standing store.Standing) *planner {
 func nextNow(p *planner, size int64) (job, bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Millisecond)
 	defer cancel()
-	return p.next(ctx, func() int64 { return size })
+	p.settings.FetchBatchSize = int(size)
+	return p.next(ctx)
 }
 
 func expectJobs(t *testing.T, p *planner, want ...string) {
@@ -47,14 +48,14 @@ func expectJobs(t *testing.T, p *planner, want ...string) {
 
 func TestTipFirstWithTheInterleaveAndNoJobAcrossAHorizon(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := plannerOf(func(s *config.Indexer) { s.BackfillInterleave = 3 }, store.Standing{})
+		p := plannerOf(func(s *config.Indexer) { s.BackfillInterleave = 3 }, coverage.Standing{})
 		expectJobs(t, p, "993-1000", "601-750", "751-900", "1-150", "901-992", "151-300", "301-450", "451-600")
 	})
 }
 
 func TestRetriesAndTheOperatorsChoiceGoFirstAndParkedHeightsStay(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := plannerOf(func(s *config.Indexer) { s.EndHeight, s.FetchWorkers = 800, 4 }, store.Standing{
+		p := plannerOf(func(s *config.Indexer) { s.EndHeight, s.FetchWorkers = 800, 4 }, coverage.Standing{
 			Covered: span.Set{{From: 1, To: 9}}, Queued: span.Set{span.At(10)}, Permanent: span.Set{span.At(700)}, Dismissed: span.Set{span.At(800)},
 		})
 		p.first = span.Set{{From: 100, To: 120}}
@@ -64,7 +65,7 @@ func TestRetriesAndTheOperatorsChoiceGoFirstAndParkedHeightsStay(t *testing.T) {
 
 func TestAShortGapDoesNotWaitForTheEndOfTheBackfill(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := plannerOf(func(s *config.Indexer) { s.EndHeight, s.FetchWorkers = 1000, stragglerTurn }, store.Standing{
+		p := plannerOf(func(s *config.Indexer) { s.EndHeight, s.FetchWorkers = 1000, stragglerTurn }, coverage.Standing{
 			Covered: span.Set{{From: 400, To: 449}, {From: 451, To: 600}},
 		})
 		var out span.Set
@@ -77,9 +78,27 @@ func TestAShortGapDoesNotWaitForTheEndOfTheBackfill(t *testing.T) {
 	})
 }
 
+func TestAmongManyGapsTheOrderHoldsAndNoneIsLeftOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var even span.Set
+		for height := int64(2); height <= 1000; height += 2 {
+			even = append(even, span.At(height))
+		}
+		p := plannerOf(func(s *config.Indexer) { s.EndHeight, s.FetchWorkers = 1000, 1000 }, coverage.Standing{Covered: even, Queued: span.Set{span.At(501)}})
+		p.first = span.Set{{From: 400, To: 402}}
+		var out []span.Range
+		for j, ok := nextNow(p, 10); ok; j, ok = nextNow(p, 10) {
+			out = append(out, j.needs[0]...)
+		}
+		if want := []span.Range{span.At(501), span.At(401), span.At(999)}; len(out) != 500 || !slices.Equal(out[:3], want) || even.Union(span.NewSet(out...)).Len() != 1000 {
+			t.Errorf("%d jobs, beginning with %v", len(out), out[:3])
+		}
+	})
+}
+
 func TestTheTipHasWorkersOfItsOwn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := plannerOf(func(s *config.Indexer) { s.FetchWorkers, s.TipConfirmations = 1, 5 }, store.Standing{Covered: span.Set{{From: 900, To: 995}}})
+		p := plannerOf(func(s *config.Indexer) { s.FetchWorkers, s.TipConfirmations = 1, 5 }, coverage.Standing{Covered: span.Set{{From: 900, To: 995}}})
 		expectJobs(t, p, "601-750")
 		p.change(func() { p.settings.TipConfirmations, p.stale = 4, true })
 		expectJobs(t, p, "996")
@@ -90,18 +109,19 @@ func TestTheTipHasWorkersOfItsOwn(t *testing.T) {
 func TestNoHeightIsOutTwiceAndAllEndUpStored(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rapid.SyncTest(t, func(t *rapid.T) {
-			p := plannerOf(func(s *config.Indexer) { s.EndHeight = 1000 }, store.Standing{})
+			p := plannerOf(func(s *config.Indexer) { s.EndHeight = 1000 }, coverage.Standing{})
 			var (
 				out             []job
 				disk, snapshot  span.Set
 				loading, crashy = false, true
 			)
 			load := func() {
-				if loading = !loading; loading {
+				loading = !loading
+				if loading {
 					p.beginLoad()
 					snapshot = disk
 				} else {
-					p.endLoad(map[string]store.Standing{relaypayment.Name: {Covered: snapshot}})
+					p.endLoad(map[string]coverage.Standing{relaypayment.Name: {Covered: snapshot}})
 				}
 			}
 			start := func(size int64) {
@@ -115,7 +135,8 @@ func TestNoHeightIsOutTwiceAndAllEndUpStored(t *testing.T) {
 			finish := func(i int, stored bool) {
 				j := out[i]
 				out = slices.Delete(out, i, i+1)
-				if p.fetched(j); !stored {
+				p.fetched(j)
+				if !stored {
 					p.postpone(span.Set{j.heights}, time.Millisecond/2)
 					return
 				}
@@ -145,16 +166,4 @@ func TestNoHeightIsOutTwiceAndAllEndUpStored(t *testing.T) {
 			}
 		})
 	})
-}
-
-func TestAdaptiveBatchSize(t *testing.T) {
-	for _, c := range []struct {
-		size  int64
-		share float64
-		want  int64
-	}{{20, 0.03, 10}, {1, 0.5, 1}, {10, 0.01, 10}, {10, 0.004, 11}, {20, 0, 20}} {
-		if got := nextSize(c.size, c.share); got != c.want {
-			t.Errorf("%d heights at an error share of %v become %d, want %d", c.size, c.share, got, c.want)
-		}
-	}
 }

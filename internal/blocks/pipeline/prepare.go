@@ -8,15 +8,23 @@ import (
 	"strings"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/blocks/history"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
 )
 
-// Prepare makes a source safe to write to: it waits for a node, makes sure that the nodes and
-// the database have the same chain, and brings the rollups up to date. phase hears what it is at.
-func (s Source) Prepare(ctx context.Context, phase func(string)) error {
+// Prepare makes an index safe to write to: it waits for a node, makes sure that the nodes and
+// the database have the same chain, brings the rollups up to date, and removes what a rollback has
+// made wrong. It calls phase as each step begins.
+func (s Index) Prepare(ctx context.Context, phase func(string)) error {
+	return s.prepare(ctx, s.newWatch(), phase)
+}
+
+func (s Index) newWatch() *history.Watch { return history.New(s.DB, s.Source, s.Handlers, s.Log) }
+
+func (s Index) prepare(ctx context.Context, watch *history.Watch, phase func(string)) error {
 	if err := s.Identify(ctx, phase); err != nil {
 		return err
 	}
@@ -28,7 +36,8 @@ func (s Source) Prepare(ctx context.Context, phase func(string)) error {
 		var loggedAt time.Time
 		err := rollup.BuildRollup(ctx, s.DB, func(done float64) {
 			doing := fmt.Sprintf("building the rollup of %s from the stored rows, %.0f %%", h.Table().Name, 100*done)
-			if phase(doing); done == 1 || time.Since(loggedAt) > 5*time.Second {
+			phase(doing)
+			if done == 1 || time.Since(loggedAt) > 5*time.Second {
 				s.Log.Info(doing)
 				loggedAt = time.Now()
 			}
@@ -37,37 +46,38 @@ func (s Source) Prepare(ctx context.Context, phase func(string)) error {
 			return err
 		}
 	}
-	return nil
+	return s.settleHistory(ctx, watch, phase)
 }
 
 // Identify settles the chain: the database's if it has one, else the configured one, else the
 // one that most nodes serve. It returns once a node of that chain is healthy.
-func (s Source) Identify(ctx context.Context, phase func(string)) error {
-	configured := s.Client.ChainID()
-	stored, err := s.DB.ChainID(ctx)
+func (s Index) Identify(ctx context.Context, phase func(string)) error {
+	configured := s.Source.ChainID()
+	stored, err := coverage.ChainID(ctx, s.DB)
 	if err != nil {
 		return err
 	}
 	if stored != "" && configured != "" && stored != configured {
-		return s.DB.BindChain(ctx, configured)
+		return coverage.BindChain(ctx, s.DB, configured)
 	}
 	if stored != "" {
-		s.Client.SetChainID(stored)
+		s.Source.SetChainID(stored)
 	}
-	if err := s.Client.AwaitNodes(ctx); err != nil {
+	if err := source.AwaitNodes(ctx, s.Source); err != nil {
 		return err
 	}
 	for warned := false; ; warned = true {
-		changed := s.Client.Changed()
+		changed := s.Source.Changed()
 		id, err := s.chooseChain(stored)
 		if err != nil {
 			return err
 		}
 		if id != "" {
-			s.Client.SetChainID(id)
+			s.Source.SetChainID(id)
 			break
 		}
-		if phase("waiting for a node to answer"); !warned {
+		phase("waiting for a node to answer")
+		if !warned {
 			s.Log.Warn("no node answers yet; probing until one does")
 		}
 		select {
@@ -80,18 +90,24 @@ func (s Source) Identify(ctx context.Context, phase func(string)) error {
 		return nil
 	}
 	phase("comparing the stored rows with the chain")
-	if err := s.checkInherited(ctx, configured != ""); err != nil {
-		return err
+	if mismatch := s.checkInherited(ctx, configured != ""); mismatch != nil {
+		// If another process has named the chain meanwhile, the rows are its own, and may only have forked.
+		stored, err = coverage.ChainID(ctx, s.DB)
+		if err != nil || stored == "" {
+			return mismatch
+		}
 	}
-	return s.DB.BindChain(ctx, s.Client.ChainID())
+	return coverage.BindChain(ctx, s.DB, s.Source.ChainID())
 }
 
 // chooseChain returns "" while no node of the chain is healthy.
-func (s Source) chooseChain(stored string) (string, error) {
-	want, nodes := s.Client.ChainID(), s.Client.Nodes()
-	votes, said := map[string]int{}, []string{}
+func (s Index) chooseChain(stored string) (string, error) {
+	want := s.Source.ChainID()
+	nodes := s.Source.Nodes()
+	votes := map[string]int{}
+	var said []string
 	for _, n := range nodes {
-		if state, _, _ := n.Endpoint.State(); state == fleet.Healthy && (want == "" || n.ChainID == want) {
+		if n.Healthy() && (want == "" || n.ChainID == want) {
 			votes[n.ChainID]++
 		}
 		if n.ChainID != "" {
@@ -99,16 +115,17 @@ func (s Source) chooseChain(stored string) (string, error) {
 		}
 	}
 	ranked := slices.SortedFunc(maps.Keys(votes), func(a, b string) int { return votes[b] - votes[a] })
-	switch hopeful := slices.ContainsFunc(nodes, func(n cosmos.NodeInfo) bool { return want == "" || n.ChainID == "" || n.ChainID == want }); {
-	case !hopeful && stored != "":
-		return "", store.Refusef("%w: schema %q is for %q, but %s. Use nodes of that chain, or another database.schema or -data-dir",
-			store.ErrOtherChain, s.DB.Schema, stored, strings.Join(said, ", "))
-	case !hopeful:
-		return "", store.Refusef("network.chain_id is %q, but %s. Correct one or the other", want, strings.Join(said, ", "))
+	mayServeIt := slices.ContainsFunc(nodes, func(n source.Node) bool { return want == "" || n.ChainID == "" || n.ChainID == want })
+	switch {
+	case !mayServeIt && stored != "":
+		return "", hopeless.Errorf("%w: schema %q is for %q, but %s. Use nodes of that chain",
+			coverage.ErrOtherChain, s.DB.Schema, stored, strings.Join(said, ", "))
+	case !mayServeIt:
+		return "", hopeless.Errorf("network.chain_id is %q, but %s. Correct one or the other", want, strings.Join(said, ", "))
 	case len(ranked) == 0:
 		return "", nil
 	case len(ranked) > 1 && votes[ranked[0]] == votes[ranked[1]]:
-		return "", store.Refusef("the endpoints disagree on the chain: %s. Set network.chain_id to the one to index", strings.Join(said, ", "))
+		return "", hopeless.Errorf("the endpoints disagree on the chain: %s. Set network.chain_id to the one to index", strings.Join(said, ", "))
 	}
 	return ranked[0], nil
 }

@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/basalt-indexer/basalt/internal/pipeline/commit"
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/blocks/commit"
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 const (
@@ -27,38 +27,40 @@ const (
 type parcel struct {
 	heights span.Range
 	pieces  []commit.Piece // for each handler; zero if it needs none of the heights
-	lease   *lease
+	claim   *sharedClaim
 }
 
 func (p *parcel) weigh() (bytes int64, rows int) {
 	for _, piece := range p.pieces {
 		if piece.Rows != nil {
-			bytes, rows = bytes+int64(piece.Rows.Size()), rows+piece.Rows.Len()
+			bytes += int64(piece.Rows.Size())
+			rows += piece.Rows.Len()
 		}
 	}
 	return min(bytes, queueBytes), rows
 }
 
-// lease is a claim that lasts until the job and all its parcels are done with it.
-// The zero lease holds nothing.
-type lease struct {
-	claims *store.Claims
-	claim  store.Claim
+// sharedClaim is a claim that lasts until the job and all its parcels are done with it.
+// The zero sharedClaim holds nothing.
+type sharedClaim struct {
+	claims *coverage.Claims
+	claim  coverage.Claim
 	users  atomic.Int32
 }
 
-func newLease(claims *store.Claims, claim store.Claim) *lease {
-	return (&lease{claims: claims, claim: claim}).share()
+func newSharedClaim(claims *coverage.Claims, claim coverage.Claim) *sharedClaim {
+	return (&sharedClaim{claims: claims, claim: claim}).share()
 }
 
-func (l *lease) share() *lease {
-	l.users.Add(1)
-	return l
+func (c *sharedClaim) share() *sharedClaim {
+	c.users.Add(1)
+	return c
 }
 
-func (l *lease) release(ctx context.Context) {
-	if l.users.Add(-1) == 0 {
-		l.claims.Release(ctx, l.claim)
+func (c *sharedClaim) release(ctx context.Context) {
+	left := c.users.Add(-1)
+	if left == 0 {
+		c.claims.Release(ctx, c.claim)
 	}
 }
 
@@ -78,7 +80,8 @@ func newQueue(depth int) *queue {
 func (q *queue) put(ctx context.Context, p *parcel) {
 	bytes, _ := p.weigh()
 	if !q.room.TryAcquire(bytes) {
-		if q.flush(); q.room.Acquire(ctx, bytes) != nil {
+		q.flush()
+		if err := q.room.Acquire(ctx, bytes); err != nil {
 			return
 		}
 	}
@@ -127,10 +130,12 @@ func (q *queue) gather(maxRows int) (parcels []*parcel) {
 			break
 		}
 		if parcels == nil {
-			deadline, flushes = time.After(linger), q.flushes
+			deadline = time.After(linger)
+			flushes = q.flushes
 		}
 		_, more := p.weigh()
-		parcels, rows = append(parcels, p), rows+more
+		parcels = append(parcels, p)
+		rows += more
 	}
 	return parcels
 }

@@ -3,26 +3,24 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/blocks/expired"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 const (
 	loadEvery      = time.Second
 	heartbeatEvery = 10 * time.Second
-	// upkeepTimeout notices a database that has gone without closing its connections.
-	upkeepTimeout = time.Minute
 )
 
 // watchNodes tells the planner of every change in the nodes.
 func (p *Pipeline) watchNodes(ctx context.Context) {
 	for ctx.Err() == nil {
-		changed := p.Client.Changed()
-		p.plan.setNodes(p.Client.Nodes())
+		changed := p.Source.Changed()
+		p.plan.setNodes(p.Source.Nodes())
 		select {
 		case <-changed:
 		case <-ctx.Done():
@@ -32,8 +30,13 @@ func (p *Pipeline) watchNodes(ctx context.Context) {
 
 func (p *Pipeline) findGenesis(ctx context.Context) {
 	for wait := 10 * time.Second; ctx.Err() == nil; wait = min(4*wait, 6*time.Hour) {
-		genesis, err := p.Client.Genesis(ctx)
-		if p.plan.change(func() { p.plan.genesis, p.plan.genesisAsked, p.plan.stale = genesis, true, true }); err == nil {
+		genesis, err := p.Source.Genesis(ctx)
+		p.plan.change(func() {
+			p.plan.genesis = genesis
+			p.plan.genesisAsked = true
+			p.plan.stale = true
+		})
+		if err == nil {
 			return
 		}
 		select {
@@ -46,18 +49,21 @@ func (p *Pipeline) findGenesis(ctx context.Context) {
 // keepUp rereads the standings, which other processes and the operator also change, sweeps the
 // dead letters and shows a heartbeat. It returns errFinished when a bounded run is to end.
 func (p *Pipeline) keepUp(ctx context.Context) error {
-	var (
-		lastBeat, lastSweep = time.Now(), time.Now()
-		warned              []string
-	)
+	lastBeat := time.Now()
+	lastSweep := time.Now()
+	done := false
 	for ctx.Err() == nil {
-		began, settled := time.Now(), p.plan.isSettled()
-		err := p.persist(ctx, "upkeep", func() error {
-			ctx, cancel := context.WithTimeout(ctx, upkeepTimeout)
-			defer cancel()
+		began := time.Now()
+		settled := p.plan.isSettled()
+		err := p.retryDatabase(ctx, canBeMended, func() error {
+			if settled && !done {
+				if err := p.checkHistory(ctx); err != nil {
+					return err
+				}
+			}
 			// Before a run is called done, its commits must be on disk, and then be read back.
-			if settled && !p.plan.isDone() || time.Since(lastBeat) >= heartbeatEvery {
-				if err := p.DB.Heartbeat(ctx, p.writer.Run); err != nil {
+			if settled && !done || time.Since(lastBeat) >= heartbeatEvery {
+				if err := coverage.Heartbeat(ctx, p.DB, p.writer.Run); err != nil {
 					return err
 				}
 				lastBeat = time.Now()
@@ -70,13 +76,11 @@ func (p *Pipeline) keepUp(ctx context.Context) error {
 			}
 			return errors.Join(p.load(ctx), p.forgetPruned(ctx))
 		})
-		done := err == nil && settled && p.plan.isSettled()
+		done = err == nil && settled && p.plan.isSettled()
 		p.plan.change(func() { p.plan.done = done })
-		warned = p.warnOfHoles(warned)
 		if done && !p.Stay {
 			return errFinished
 		}
-		p.sizer.adapt(p.Client.Fleet())
 		p.rest(ctx, done, time.Since(began))
 	}
 	return nil
@@ -91,23 +95,38 @@ func (p *Pipeline) rest(ctx context.Context, done bool, took time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, max(pause, min(10*took, 10*time.Second)))
 	defer cancel()
 	p.plan.await(ctx, func() bool {
-		poked := p.plan.poked
-		p.plan.poked = false
-		return poked || !done && p.plan.settled()
+		wanted := p.plan.reloadWanted
+		p.plan.reloadWanted = false
+		return wanted || !done && p.plan.settled()
 	})
 }
 
 // Refresh has the dead letters and the coverage read again at once.
-func (p *Pipeline) Refresh() { p.plan.change(func() { p.plan.poked = true }) }
+func (p *Pipeline) Refresh() { p.plan.change(func() { p.plan.reloadWanted = true }) }
 
 func (p *Pipeline) load(ctx context.Context) error {
 	p.plan.beginLoad()
-	loaded, err := store.Standings(ctx, p.DB.Pool, events.Names(p.Handlers), store.Everywhere)
-	if err != nil {
-		loaded = nil
-	}
+	loaded, err := p.readStandings(ctx)
 	p.plan.endLoad(loaded)
 	return err
+}
+
+func (p *Pipeline) readStandings(ctx context.Context) (map[string]coverage.Standing, error) {
+	standings, err := coverage.Standings(ctx, p.DB.Pool, events.Names(p.Handlers), coverage.Everywhere)
+	if err != nil {
+		return nil, err
+	}
+	// Read second, so that a height which expires in between is not taken for missing.
+	removed, err := expired.ByHandler(ctx, p.DB.Pool)
+	if err != nil {
+		return nil, err
+	}
+	tooOld := span.Range{From: 1, To: p.plan.frozen().retaining.cut.Height}
+	for name, s := range standings {
+		s.Expired = removed[name].Add(tooOld)
+		standings[name] = s
+	}
+	return standings, nil
 }
 
 // sweep queues the dead letters that are due for another try.
@@ -115,8 +134,8 @@ func (p *Pipeline) sweep(ctx context.Context, rested time.Duration) error {
 	if p.Settings.FailureRetryInterval <= 0 || p.Settings.FailureRetryBatch <= 0 {
 		return nil
 	}
-	for _, h := range p.Handlers {
-		if err := p.DB.Sweep(ctx, h.Name(), p.plan.window(), rested, p.Settings.FailureRetryBatch); err != nil {
+	for i, h := range p.Handlers {
+		if err := coverage.Sweep(ctx, p.DB, h.Name(), p.plan.frozen().boundsOf(i), rested, p.Settings.FailureRetryBatch); err != nil {
 			return err
 		}
 	}
@@ -127,7 +146,7 @@ func (p *Pipeline) sweep(ctx context.Context, rested time.Duration) error {
 func (p *Pipeline) forgetPruned(ctx context.Context) error {
 	for i, h := range p.Handlers {
 		if pruned := p.plan.prunedLetters(i); len(pruned) > 0 {
-			forgotten, err := p.DB.ForgetLetters(ctx, p.writer.Run, h.Name(), pruned)
+			forgotten, err := coverage.ForgetLetters(ctx, p.DB, p.writer.Run, h.Name(), pruned)
 			if forgotten > 0 {
 				err = p.load(ctx)
 			}
@@ -137,21 +156,4 @@ func (p *Pipeline) forgetPruned(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// warnOfHoles names the heights that no node holds, once for each handler while it has any.
-func (p *Pipeline) warnOfHoles(warned []string) (now []string) {
-	for _, h := range p.plan.holes() {
-		if len(h.Unreachable) == 0 {
-			continue
-		}
-		if now = append(now, h.Handler); !slices.Contains(warned, h.Handler) {
-			p.Log.Warn(unreachableWarning(h), "handler", h.Handler)
-		}
-	}
-	return now
-}
-
-func unreachableWarning(h Holes) string {
-	return fmt.Sprintf("no endpoint holds heights %v for %s; they stay a hole until one does, such as an archive RPC node", h.Unreachable, h.Handler)
 }
