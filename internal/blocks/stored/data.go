@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
 const (
@@ -46,4 +47,30 @@ func (r *Reader) readTables(ctx context.Context) ([]monitor.Table, error) {
 		}
 	}
 	return tables, nil
+}
+
+// Figures is a handler that has figures of its own for the Data tab.
+type Figures interface {
+	AddFigures(ctx context.Context, db *pg.DB, into *monitor.Data) error
+}
+
+// Data is a live.DataSource: the tables, the handlers' figures and the anomalies.
+func (r *Reader) Data(ctx context.Context, into *monitor.Data) (err error) {
+	if into.Tables, err = r.readTables(ctx); err != nil || len(r.handlers) == 0 {
+		return err
+	}
+	for _, h := range r.handlers {
+		if own, ok := h.(Figures); ok {
+			if err := own.AddFigures(ctx, r.db, into); err != nil {
+				return err
+			}
+		}
+	}
+	rows, _ := r.db.Pool.Query(ctx, `
+		SELECT handler, block_height, left(field, 200), reason, left(value, 200)
+		FROM indexer_anomalies ORDER BY block_height DESC, event_idx DESC, record_idx DESC LIMIT 100`)
+	if into.Anomalies, err = pgx.CollectRows(rows, pgx.RowToStructByPos[monitor.Anomaly]); err != nil {
+		return err
+	}
+	return r.db.Pool.QueryRow(ctx, `SELECT count(*) FROM indexer_anomalies`).Scan(&into.AnomalyCount)
 }

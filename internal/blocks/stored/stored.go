@@ -10,10 +10,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
-	"github.com/basalt-indexer/basalt/internal/events"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/monitor/live"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
 // inspectCap is the most rows that Inspect counts.
@@ -21,7 +21,7 @@ const inspectCap = 1_000_000
 
 // Reader implements live.Database. Overview is for one caller at a time.
 type Reader struct {
-	db       *store.DB
+	db       *pg.DB
 	handlers []events.Handler
 
 	tables   []monitor.Table
@@ -30,7 +30,7 @@ type Reader struct {
 
 // New returns a reader of the handlers' tables, which must exist. Without
 // handlers it reads none of the indexer's tables.
-func New(db *store.DB, handlers []events.Handler) *Reader { return &Reader{db: db, handlers: handlers} }
+func New(db *pg.DB, handlers []events.Handler) *Reader { return &Reader{db: db, handlers: handlers} }
 
 // Ping implements live.Database.
 func (r *Reader) Ping(ctx context.Context) error { return r.db.Pool.Ping(ctx) }
@@ -42,7 +42,8 @@ func (r *Reader) Overview(ctx context.Context) (o live.Overview, err error) {
 		if err != nil {
 			return o, err
 		}
-		r.tables, r.tablesAt = tables, time.Now()
+		r.tables = tables
+		r.tablesAt = time.Now()
 	}
 	for _, t := range r.tables {
 		o.SizeBytes += t.Bytes
@@ -121,6 +122,7 @@ func (r *Reader) Inspect(ctx context.Context, q monitor.InspectQuery) (found mon
 		       (SELECT timestamp FROM wanted ORDER BY block_height LIMIT 1),
 		       (SELECT timestamp FROM wanted ORDER BY block_height DESC LIMIT 1)`, r.handlers[i].Table().Ident()),
 		pgx.QueryExecModeExec, q.Heights.From, q.Heights.To, inspectCap+1).Scan(&found.Rows, when(&found.From), when(&found.To))
-	found.Rows, found.Capped = min(found.Rows, inspectCap), found.Rows > inspectCap
+	found.Capped = found.Rows > inspectCap
+	found.Rows = min(found.Rows, inspectCap)
 	return found, err
 }
