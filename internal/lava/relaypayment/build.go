@@ -6,8 +6,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // buildHeights is how many heights one step of the build sums.
@@ -16,16 +18,16 @@ const buildHeights = 10_000
 // BuildRollup implements events.Rollup. It sums inherited payments a step at a time, each step
 // committed with its place, and only then puts the view where lava-indexer's was: until then
 // readers see the old figures rather than partial ones. Processes that start together take turns.
-func (*Handler) BuildRollup(ctx context.Context, db *store.DB, progress func(float64)) error {
+func (*Handler) BuildRollup(ctx context.Context, db *pg.DB, progress func(float64)) error {
 	if _, err := findOldView(ctx, db.Pool); err != nil {
 		return err // before the long part, not after it
 	}
 	for b := (build{db: db, progress: progress}); !b.done; {
-		if err := db.Quickly(ctx, func(tx pgx.Tx) error { return b.step(ctx, tx) }); err != nil {
+		if err := db.Transact(ctx, pg.Redoable, func(tx pgx.Tx) error { return b.step(ctx, tx) }); err != nil {
 			return err
 		}
 	}
-	return db.Durably(ctx, func(tx pgx.Tx) error {
+	return db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		if err := db.Lock(ctx, tx, "relay view"); err != nil {
 			return err
 		}
@@ -35,7 +37,7 @@ func (*Handler) BuildRollup(ctx context.Context, db *store.DB, progress func(flo
 
 // build is one process's part in summing the stored payments.
 type build struct {
-	db          *store.DB
+	db          *pg.DB
 	progress    func(float64)
 	begun, done bool
 }
@@ -60,7 +62,7 @@ func (b *build) step(ctx context.Context, tx pgx.Tx) error {
 	if live {
 		err = recount(ctx, b.db, tx, span.Set{{From: next, To: end}})
 	} else {
-		_, err = tx.Exec(ctx, addTotals(sumOfRows(store.InHeights("relay_payments"))), []int64{next}, []int64{end})
+		_, err = tx.Exec(ctx, addTotals(sumOfRows(coverage.InHeights("relay_payments"))), []int64{next}, []int64{end})
 	}
 	if err != nil {
 		return err
@@ -85,12 +87,13 @@ func (b *build) beginIfNeeded(ctx context.Context, tx pgx.Tx, live bool) error {
 	case err != nil || b.done:
 		return err
 	case b.begun:
-		return store.Refusef("another program wrote to relay_payments while its rollup was being built: stop lava-indexer, and start Basalt again")
+		return hopeless.Errorf("another program wrote to relay_payments while its rollup was being built: stop lava-indexer, and start Basalt again")
 	}
 	b.begun = true
 	batch := &pgx.Batch{}
 	if !live {
 		batch.Queue("DELETE FROM relay_daily_totals")
+		batch.Queue(addTotals(expiredTotals))
 	}
 	batch.Queue("INSERT INTO relay_daily_build SELECT min(block_height), min(block_height), max(block_height) FROM relay_payments")
 	return tx.SendBatch(ctx, batch).Close()

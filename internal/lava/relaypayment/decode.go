@@ -4,9 +4,9 @@ import (
 	"math"
 	"regexp"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/dictionary"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
 )
 
 // attribute is a key that is stored. The scores come in the order of their columns.
@@ -32,24 +32,37 @@ var keys = [attributes]string{
 	"ExcellenceQoSAvailability", "ExcellenceQoSLatency", "ExcellenceQoSSync", "QoSReport",
 }
 
+// byLength has the attributes whose keys are of each length, which rules out most keys at once.
+var byLength = func() (table [32][]attribute) {
+	for a, key := range keys {
+		table[len(key)] = append(table[len(key)], attribute(a))
+	}
+	return table
+}()
+
 func attributeOf(name []byte) attribute {
-	for a, key := range &keys {
-		if len(key) == len(name) && key[0] == name[0] && key == string(name) {
-			return attribute(a)
+	if len(name) < len(byLength) {
+		for _, a := range byLength[len(name)] {
+			if keys[a][0] == name[0] && keys[a] == string(name) {
+				return a
+			}
 		}
 	}
 	return attributes
 }
 
-// record is the values that share a suffix. One that is absent is empty.
+// record is the values that share a suffix. One that is absent is nil.
 type record struct {
 	index  int16
 	values [attributes][]byte
 }
 
-// Decode implements events.Handler. An event holds one record in every version of Lava,
+// NewDecoder implements events.Handler.
+func (*Handler) NewDecoder() events.Decoder { return decode }
+
+// decode makes a row of each record. An event holds one record in every version of Lava,
 // but nothing on the wire promises that.
-func (*Handler) Decode(event *cosmos.Event, rows *events.Rows) {
+func decode(event *cosmos.Event, rows *events.Rows) {
 	var (
 		first   [1]record
 		records = first[:0]
@@ -68,11 +81,14 @@ func (*Handler) Decode(event *cosmos.Event, rows *events.Rows) {
 			if places == nil {
 				places = map[int16]int{records[0].index: 0}
 			}
-			var known bool
-			if place, known = places[index]; !known {
-				place, places[index] = len(records), len(records)
+			if _, known := places[index]; !known {
+				places[index] = len(records)
 				records = append(records, record{index: index})
 			}
+			place = places[index]
+		}
+		if earlier := records[place].values[a]; earlier != nil {
+			rows.Anomaly(index, keys[a], events.Repeated, earlier)
 		}
 		records[place].values[a] = value
 	}
@@ -97,19 +113,19 @@ func (r *record) store(rows *events.Rows, alone bool) {
 	}
 	for _, a := range [...]attribute{provider, chainID} {
 		// Escaping can make a name four times as long.
-		if length := len(r.values[a]); length == 0 || length > store.MaxName/5 {
+		if length := len(r.values[a]); length == 0 || length > dictionary.MaxName/5 {
 			skip(keys[a])
 			return
 		}
 	}
-	units, ok := rows.Integer(r.index, keys[cu], r.values[cu], 64)
+	units, ok := rows.ReadInteger(r.index, keys[cu], r.values[cu], 64)
 	if !ok {
 		skip(keys[cu])
 		return
 	}
 	rows.Begin(r.index)
-	rows.Name(providers, rows.Storable(r.index, keys[provider], r.values[provider]))
-	rows.Name(chains, rows.Storable(r.index, keys[chainID], r.values[chainID]))
+	rows.Name(rows.Storable(r.index, keys[provider], r.values[provider]))
+	rows.Name(rows.Storable(r.index, keys[chainID], r.values[chainID]))
 	rows.Int64(units)
 	rows.Int32(r.relays(rows))
 	r.readReport(rows)
@@ -120,7 +136,7 @@ func (r *record) store(rows *events.Rows, alone bool) {
 
 func (r *record) relays(rows *events.Rows) int32 {
 	value := r.values[relayNumber]
-	n, ok := rows.Integer(r.index, keys[relayNumber], value, 32)
+	n, ok := rows.ReadInteger(r.index, keys[relayNumber], value, 32)
 	switch {
 	case ok:
 		return int32(n)

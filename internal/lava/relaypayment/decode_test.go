@@ -10,11 +10,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/events/eventstest"
-	"github.com/basalt-indexer/basalt/internal/samples"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/testkit/eventstest"
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
 )
 
 const (
@@ -35,10 +33,10 @@ func TestEveryLayout(t *testing.T) {
 	eventstest.Store(t, db, h, eventstest.Block(1, Name,
 		[]string{"provider", "old", "chainID", "LAV1", "CU", "7", "relayNumber", "1", "QoSReport", "Latency: 0.5, Availability: 0.25, Sync: 1.0"},
 		[]string{"CU.3", "30", "provider.1", "a", "provider.3", "b", "chainID.1", "X", "chainID.3", "Y", "CU.1", "0", "relayNumber.1", "0", "relayNumber.3", "3"},
-		payment("authz_msg_index", "0", "CU.0", "11", "rewardedCU.0", "5", "QoSSync.0", "3/4"),
+		payment("authz_msg_index", "0", "CU.0", "11", "provider.0", "p", "rewardedCU.0", "5", "QoSSync.0", "3/4"),
 	))
 	eventstest.Expect(t, db, storedRows, "0,0,old,LAV1,7,1,0.25,0.5,1,", "1,1,a,X,0,0,,,,", "1,3,b,Y,30,3,,,,", "2,0,p,ETH1,11,2,,,0.75,")
-	eventstest.Expect(t, db, storedAnomalies)
+	eventstest.Expect(t, db, storedAnomalies, "2,0,CU,repeated,10", "2,0,provider,repeated,p")
 }
 
 func TestRecordedTestnetEvents(t *testing.T) {
@@ -81,7 +79,7 @@ func TestNothingIsWrappedZeroedOrSkippedInSilence(t *testing.T) {
 	eventstest.Expect(t, db, storedRows,
 		"0,0,p,ETH1,10,2147483647,,,,", "1,0,p,ETH1,9223372036854775807,2147483647,,,,", "2,0,p,ETH1,10,0,,,,3.4028235e+38",
 		`4,0,"""a\\x00b""",ETH1,10,0,,,,`)
-	eventstest.Expect(t, db, "SELECT event_idx, record_idx, field, reason, translate(value, '\"\\,', '') FROM ("+storedAnomalies+") a",
+	eventstest.Expect(t, db, "SELECT event_idx, record_idx, field, reason, translate(value, '\"\\,', '') FROM ("+storedAnomalies+") a WHERE reason <> 'repeated'",
 		"0,0,relayNumber,saturated,3000000000",
 		"1,0,CU,saturated,18446744073709551615", "1,0,relayNumber,saturated,18446744073709551615",
 		"2,0,ExcellenceQoSSync,saturated,6.7e76", "2,0,QoSLatency,unparsable,1/0", "2,0,QoSSync,unparsable,NaN", "2,0,relayNumber,unparsable,many",
@@ -116,7 +114,7 @@ func FuzzDecode(f *testing.F) {
 	h := New()
 	f.Fuzz(func(t *testing.T, key, value string) {
 		checkScore(t, value)
-		rows := events.Decode(h, []cosmos.Block{eventstest.Block(1, Name, payment(key, value))}, span.Set{span.At(1)})
+		rows := eventstest.Piece(h, eventstest.Block(1, Name, payment(key, value))).Rows
 		for _, fields := range rows.Data.All() {
 			if len(fields) != len(events.KeyColumns)+len(h.Table().Columns) {
 				t.Fatalf("a row has %d fields", len(fields))

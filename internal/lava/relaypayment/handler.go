@@ -5,11 +5,11 @@ package relaypayment
 import (
 	"context"
 	"embed"
-	"io/fs"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/dictionary"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
 // Name is the handler's name and the type of its events.
@@ -18,12 +18,6 @@ const Name = "lava_relay_payment"
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-// The dictionaries of the table.
-const (
-	providers = iota
-	chains
-)
-
 // Handler implements events.Handler and events.Rollup.
 type Handler struct{ table events.Table }
 
@@ -31,11 +25,13 @@ type Handler struct{ table events.Table }
 func New() *Handler {
 	return &Handler{events.Table{
 		Name: "relay_payments",
-		Columns: []string{
-			"provider_id", "chain_id", "cu", "relay_number",
-			"qos_avail", "qos_latency", "qos_sync", "ex_qos_avail", "ex_qos_latency", "ex_qos_sync",
+		Columns: []events.Column{
+			{Name: "provider_id", Type: events.Dictionary, Dict: 0}, {Name: "chain_id", Type: events.Dictionary, Dict: 1},
+			{Name: "cu", Type: events.Integer}, {Name: "relay_number", Type: events.Integer32},
+			{Name: "qos_avail", Type: events.Real}, {Name: "qos_latency", Type: events.Real}, {Name: "qos_sync", Type: events.Real},
+			{Name: "ex_qos_avail", Type: events.Real}, {Name: "ex_qos_latency", Type: events.Real}, {Name: "ex_qos_sync", Type: events.Real},
 		},
-		Dicts: []*store.Dict{providers: store.Providers(), chains: store.Chains()},
+		Dicts: []*dictionary.Dict{Providers(), Chains()},
 	}}
 }
 
@@ -50,10 +46,12 @@ func (*Handler) Filter() cosmos.Filter { return cosmos.Filter{Types: []string{Na
 func (h *Handler) Table() events.Table { return h.table }
 
 // Setup implements events.Handler.
-func (*Handler) Setup(ctx context.Context, db *store.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	return db.Migrate(ctx, "payments", files)
+func (*Handler) Setup(ctx context.Context, db *pg.DB) error {
+	return db.Migrate(ctx, "payments", migrations)
 }
+
+// Providers returns the dictionary of provider addresses.
+func Providers() *dictionary.Dict { return dictionary.New("providers", "addr") }
+
+// Chains returns the dictionary of spec ids.
+func Chains() *dictionary.Dict { return dictionary.New("chains", "name") }

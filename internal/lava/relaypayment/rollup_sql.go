@@ -51,14 +51,17 @@ var totalColumns = []struct{ name, kind, formula, merge string }{
 }
 
 // addTotals returns the statement that adds the totals of a query to their groups.
-func addTotals(query string) string {
+func addTotals(query string) string { return addTotalsTo("relay_daily_totals", query) }
+
+func addTotalsTo(table, query string) string {
 	var names, merges []string
 	for _, c := range totalColumns {
-		if names = append(names, c.name); c.merge != isKey {
+		names = append(names, c.name)
+		if c.merge != isKey {
 			merges = append(merges, c.name+" = "+fmt.Sprintf(c.merge, c.name))
 		}
 	}
-	return "INSERT INTO relay_daily_totals AS old (" + strings.Join(names, ", ") + ") " + query +
+	return "INSERT INTO " + table + " AS old (" + strings.Join(names, ", ") + ") " + query +
 		" ON CONFLICT (date, chain_id, provider_id) DO UPDATE SET " + strings.Join(merges, ", ")
 }
 
@@ -70,6 +73,15 @@ func sumOfRows(from string) string {
 	}
 	return "SELECT " + strings.Join(formulas, ", ") + " FROM " + from + " GROUP BY 1, 2, 3"
 }
+
+// expiredTotals is the query for the totals of the payments that have expired.
+var expiredTotals = func() string {
+	var names []string
+	for _, c := range totalColumns {
+		names = append(names, c.name)
+	}
+	return "SELECT " + strings.Join(names, ", ") + " FROM relay_daily_expired"
+}()
 
 // unnestTotals is the query for totals that come as arrays.
 var unnestTotals = func() string {

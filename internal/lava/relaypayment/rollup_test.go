@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events/eventstest"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/testkit/eventstest"
 )
 
 func oddBlocks(random *rand.Rand, from, to int64) (blocks []cosmos.Block) {
@@ -31,7 +31,7 @@ func oddBlocks(random *rand.Rand, from, to int64) (blocks []cosmos.Block) {
 }
 
 // expectRollup compares the totals, which Go sums, with the rows as SQL sums them.
-func expectRollup(t *testing.T, db *store.DB) {
+func expectRollup(t *testing.T, db *pg.DB) {
 	t.Helper()
 	var names, wrong []string
 	for _, c := range totalColumns {
@@ -65,14 +65,14 @@ func TestRollupFollowsAddsReplacementsAndEdits(t *testing.T) {
 }
 
 // inherit leaves payments, no totals, and a materialised view with the real one's columns.
-func inherit(t *testing.T) (*store.DB, *Handler) {
+func inherit(t *testing.T) (*pg.DB, *Handler) {
 	h := New()
 	db := eventstest.Open(t, h)
 	random := rand.New(rand.NewPCG(2, 2))
 	eventstest.Store(t, db, h, append(oddBlocks(random, 1, 9), oddBlocks(random, 3*buildHeights, 3*buildHeights+9)...)...)
 	eventstest.Exec(t, db, `
 		CREATE TABLE old AS SELECT * FROM mv_relay_daily LIMIT 1;
-		DROP VIEW mv_relay_daily CASCADE; DROP TABLE relay_daily_totals, relay_daily_build, basalt_payments_versions;
+		DROP VIEW mv_relay_daily CASCADE; DROP TABLE relay_daily_totals, relay_daily_expired, relay_daily_build, basalt_payments_versions;
 		CREATE MATERIALIZED VIEW mv_relay_daily AS SELECT * FROM old;
 		GRANT SELECT ON mv_relay_daily TO PUBLIC;
 		CREATE VIEW mine WITH (security_barrier) AS SELECT sum(cu) AS cu FROM mv_relay_daily;
@@ -101,7 +101,7 @@ func TestTakeoverResumesAndKeepsUsersViews(t *testing.T) {
 }
 
 // copyPayments adds rows as lava-indexer does, behind the rollup's back.
-func copyPayments(t *testing.T, db *store.DB, from, to int64) {
+func copyPayments(t *testing.T, db *pg.DB, from, to int64) {
 	eventstest.Exec(t, db, fmt.Sprintf(`INSERT INTO relay_payments SELECT height, '', 0, 0, timestamp, provider_id, chain_id, 7, 1
 		FROM generate_series(%d, %d) AS height, (TABLE relay_payments ORDER BY block_height DESC LIMIT 1) AS newest`, from, to))
 }
@@ -115,7 +115,7 @@ func TestRowsThatLavaIndexerAddsLaterAreSummed(t *testing.T) {
 			copyPayments(t, db, 40_003, 40_004)
 		}
 	})
-	if err == nil || !strings.Contains(err.Error(), "stop lava-indexer") || store.IsOutage(err) {
+	if err == nil || !strings.Contains(err.Error(), "stop lava-indexer") || pg.IsOutage(err) {
 		t.Fatalf("rows written during the build gave %v", err)
 	}
 	eventstest.Must(t, h.BuildRollup(t.Context(), db, func(float64) {}))
@@ -135,7 +135,7 @@ func TestTakeoverNamesWhatItCannotMove(t *testing.T) {
 	t.Parallel()
 	db, h := inherit(t)
 	eventstest.Exec(t, db, "CREATE MATERIALIZED VIEW weekly AS SELECT date FROM mv_relay_daily")
-	if err := h.BuildRollup(t.Context(), db, func(float64) {}); err == nil || !strings.Contains(err.Error(), "moved: weekly.") || store.IsOutage(err) {
+	if err := h.BuildRollup(t.Context(), db, func(float64) {}); err == nil || !strings.Contains(err.Error(), "moved: weekly.") || pg.IsOutage(err) {
 		t.Fatalf("got %v, want a refusal that names weekly", err)
 	}
 	eventstest.Expect(t, db, "SELECT count(*) FROM weekly, mine", "1")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/basalt-indexer/basalt/internal/events"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
 )
 
 const microsPerDay = 24 * 60 * 60 * 1e6
@@ -43,7 +43,8 @@ func sumRows(all []events.Tuples) (totals []total) {
 			g := group{dayOf(row[fieldTime].UnixMicro()), row[fieldChain].Int32(), row[fieldProvider].Int32()}
 			place, known := places[g]
 			if !known {
-				place, places[g] = len(totals), len(totals)
+				place = len(totals)
+				places[g] = place
 				totals = append(totals, total{group: g, first: row[fieldHeight].Int64()})
 			}
 			totals[place].add(row)
@@ -65,15 +66,20 @@ func (g group) date() pgtype.Date {
 }
 
 func (t *total) add(row []events.Field) {
-	height, units, relays := row[fieldHeight].Int64(), row[fieldCU].Int64(), int64(row[fieldRelay].Int32())
-	t.first, t.last, t.relays = min(t.first, height), max(t.last, height), t.relays+relays
+	units := row[fieldCU].Int64()
+	relays := int64(row[fieldRelay].Int32())
+	t.first = min(t.first, row[fieldHeight].Int64())
+	t.last = max(t.last, row[fieldHeight].Int64())
+	t.relays += relays
 	t.cu.add(units)
 	for kind := range 2 {
-		scores, counts := row[fieldScores+3*kind:][:3], units > 0
+		scores := row[fieldScores+3*kind:][:3]
+		counts := units > 0 // towards the plain sums, which take only rows with every score above 0
 		for i, score := range scores {
-			if counts = counts && score != nil && score.Real() > 0; score != nil {
-				weighted := &t.weighted[3*kind+i]
-				weighted.Float64, weighted.Valid = weighted.Float64+float64(score.Real())*float64(relays), true
+			counts = counts && score != nil && score.Real() > 0
+			if score != nil {
+				t.weighted[3*kind+i].Float64 += float64(score.Real()) * float64(relays)
+				t.weighted[3*kind+i].Valid = true
 			}
 		}
 		if sync := scores[2]; sync != nil {
@@ -82,7 +88,8 @@ func (t *total) add(row []events.Field) {
 		if !counts {
 			continue
 		}
-		if t.count[kind]++; kind == 0 {
+		t.count[kind]++
+		if kind == 0 {
 			t.qosCU.add(units)
 		}
 		for i, score := range scores {

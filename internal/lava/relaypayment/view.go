@@ -9,7 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
 )
 
 //go:embed view.sql
@@ -23,7 +24,7 @@ type oldView struct {
 }
 
 // findOldView fails if something depends on the old view that cannot be moved to the new.
-func findOldView(ctx context.Context, q store.Querier) (old oldView, err error) {
+func findOldView(ctx context.Context, q pg.Querier) (old oldView, err error) {
 	var (
 		oid  uint32
 		kind string
@@ -36,7 +37,7 @@ func findOldView(ctx context.Context, q store.Querier) (old oldView, err error) 
 	case err != nil || kind == "v":
 		return oldView{replaced: true}, err
 	case kind != "m":
-		return old, store.Refusef("mv_relay_daily is a table, and Basalt needs the name for its live rollup: rename the table")
+		return old, hopeless.Errorf("mv_relay_daily is a table, and Basalt needs the name for its live rollup: rename the table")
 	}
 	rows, _ := q.Query(ctx, `
 		SELECT DISTINCT coalesce(v.oid::regclass::text, pg_describe_object(d.classid, d.objid, 0)),
@@ -63,7 +64,7 @@ func findOldView(ctx context.Context, q store.Querier) (old oldView, err error) 
 		return nil
 	})
 	if err == nil && len(stuck) > 0 {
-		err = store.Refusef("mv_relay_daily must become a live view, but these depend on the old one and cannot be moved: %s. "+
+		err = hopeless.Errorf("mv_relay_daily must become a live view, but these depend on the old one and cannot be moved: %s. "+
 			"Save their definitions, drop them, start Basalt, and create them again", strings.Join(stuck, ", "))
 	}
 	old.exists = true

@@ -13,26 +13,34 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
 	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/jobs"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/denomprices"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/lcd"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/rewards"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/supply"
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/snapshot"
-	"github.com/basalt-indexer/basalt/internal/snapshot/lcd"
-	"github.com/basalt-indexer/basalt/internal/snapshot/prices"
-	"github.com/basalt-indexer/basalt/internal/snapshot/rewards"
-	"github.com/basalt-indexer/basalt/internal/snapshot/snapshottest"
-	"github.com/basalt-indexer/basalt/internal/snapshot/supply"
-	"github.com/basalt-indexer/basalt/internal/store"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/snapshottest"
 )
 
 // fixture is a database with one connection, the recorded node, and a stand-in
 // for CoinGecko. Its calendar has one slot, at the recorded height.
 type fixture struct {
 	*testing.T
-	db   *store.DB
+	db   *pg.DB
 	node *snapshottest.Node
 	slot snapshot.Slot
+
+	months     int // the length of the calendar, which only supply follows to its start
+	supplyFrom time.Time
+	jobs       *jobs.Client // of the last process
+	stop       func()
 
 	geckoURL string
 	mu       sync.Mutex
@@ -42,14 +50,14 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	f := &fixture{T: t, node: snapshottest.NewNode(t), quotes: map[string][]snapshottest.Reply{}}
+	f := &fixture{T: t, months: 1, node: snapshottest.NewNode(t), quotes: map[string][]snapshottest.Reply{}}
 	f.slot.At = f.node.TimeOf(snapshottest.Height)
 	var err error
-	if f.db, err = store.Open(t.Context(), store.Options{URL: pgtest.URL(t), PoolSize: 1}); err != nil {
+	if f.db, err = pg.Open(t.Context(), pg.Options{URL: pgtest.URL(t), PoolSize: 1}); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(f.db.Close)
-	f.must(f.db.MigrateIndexer(t.Context()))
+	f.must(coverage.Migrate(t.Context(), f.db))
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /coins/{id}/history", f.serveQuote)
 	server := httptest.NewServer(mux)
@@ -90,31 +98,69 @@ func (f *fixture) askedCoins() []string {
 	return f.coins
 }
 
-// open is one start of a process.
+// open is one start of a process, which ends the one before.
 func (f *fixture) open() *snapshot.Runner {
 	f.Helper()
+	if f.stop != nil {
+		f.stop()
+	}
+	return f.openAnother()
+}
+
+// openAnother starts a process that works jobs, and checks only when the test says so.
+func (f *fixture) openAnother() *snapshot.Runner {
+	f.Helper()
+	var err error
+	f.jobs, err = jobs.New(f.db, jobs.Options{Poll: 10 * time.Millisecond, Takeover: 4 * time.Second})
+	f.must(err)
+	snapshot.HandleDismissals(f.jobs)
 	node, err := lcd.New(lcd.Options{Node: fleet.Spec{Name: "node", URL: f.node.URL}, ChainID: snapshottest.ChainID, Cooldown: time.Millisecond})
 	f.must(err)
-	gecko, err := prices.NewCoinGecko(f.geckoURL, nil, time.Millisecond)
+	gecko, err := denomprices.NewSource(f.geckoURL, nil, time.Millisecond)
 	f.must(err)
 	f.Cleanup(node.Close)
 	f.Cleanup(gecko.Close)
 	r, err := snapshot.Open(f.Context(), snapshot.Options{
-		DB: f.db, Anchor: f.slot.At.AddDate(0, -1, 0), Interval: time.Hour, Log: slog.New(slog.DiscardHandler),
-		Jobs: []snapshot.Job{
-			{Snapshotter: rewards.New(f.db, node, 3)}, {Snapshotter: prices.New(f.db, gecko)}, {Snapshotter: supply.New(f.db, node)},
+		DB: f.db, Jobs: f.jobs, Anchor: f.slot.At.AddDate(0, -f.months, 0), Interval: time.Hour, Log: slog.New(slog.DiscardHandler),
+		Series: []snapshot.Series{
+			{Snapshotter: rewards.New(f.db, node, 3), Earliest: f.slot.At},
+			{Snapshotter: denomprices.New(f.db, gecko), Earliest: f.slot.At},
+			{Snapshotter: supply.New(f.db, node), Earliest: f.supplyFrom},
 		},
 	})
 	f.must(err)
 	r.StopClock(f.slot.At)
+	ctx, cancel := context.WithCancel(f.Context())
+	var running errgroup.Group
+	running.Go(func() error { return r.WorkOnly(ctx) })
+	f.stop = func() {
+		cancel()
+		f.must(running.Wait())
+	}
+	f.Cleanup(f.stop)
 	return r
 }
 
 // check is one tick, and returns the slot's state for rewards, prices and supply.
 func (f *fixture) check(r *snapshot.Runner) []monitor.Slot {
 	f.Helper()
-	f.must(r.CheckAll(f.Context()))
+	f.settle()
+	f.must(r.CheckAll(f.Context(), false))
+	f.settle()
 	return f.states(r)
+}
+
+// settle waits until no job is ready or running.
+func (f *fixture) settle() {
+	f.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		depths, err := f.jobs.Depths(f.Context())
+		f.must(err)
+		if !slices.ContainsFunc(depths, func(d jobs.Depth) bool { return d.Ready+d.Running > 0 }) {
+			return
+		}
+	}
+	f.Fatal("the jobs never ended")
 }
 
 func (f *fixture) states(r *snapshot.Runner) (slots []monitor.Slot) {

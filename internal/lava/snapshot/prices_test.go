@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/denomprices"
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/samples"
-	"github.com/basalt-indexer/basalt/internal/snapshot/prices"
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
 )
 
 func TestWithoutLAVAsPriceTheDateFails(t *testing.T) {
@@ -21,7 +21,7 @@ func TestWithoutLAVAsPriceTheDateFails(t *testing.T) {
 	}
 
 	f.quote("lava-network", 3, 429, "Throttled")
-	f.retry(r, prices.Name)
+	f.retry(r, denomprices.Name)
 	f.wantSlot(f.check(r)[1], monitor.SlotOK, "")
 	f.want(`SELECT count(*), count(value_usd) AS valued FROM priced_rewards`, "(7,7)")
 }
@@ -38,7 +38,7 @@ func TestAWrongURLIsNotTakenForAnUnknownCoin(t *testing.T) {
 	f.wantSlot(f.check(r)[1], monitor.SlotOK, "priced: 1; last attempt: new: http 404; check that coingecko_api_url")
 	f.want(price, "(cosmos,0.25)")
 
-	f.retry(r, prices.Name)
+	f.retry(r, denomprices.Name)
 	f.wantSlot(f.check(r)[1], monitor.SlotOK, "")
 	f.want(price, "(new,)")
 }
@@ -56,7 +56,7 @@ func TestAnUnknownPriceIsNullAndAFailedOneIsFilledIn(t *testing.T) {
 	f.askedCoins()
 	f.quote("stargaze", 0, 0, "")
 	f.exec(`UPDATE denom_metadata SET coingecko_id = 'osmosis-2' WHERE coingecko_id = 'osmosis'`)
-	f.retry(r, prices.Name)
+	f.retry(r, denomprices.Name)
 	f.wantSlot(f.check(r)[1], monitor.SlotOK, "")
 	f.want(some, "(cosmos,) (osmosis-2,0.25) (stargaze,0.25)")
 	if coins := fmt.Sprint(f.askedCoins()); coins != "[osmosis-2 stargaze]" {

@@ -8,11 +8,11 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/rewards"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/supply"
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/samples"
-	"github.com/basalt-indexer/basalt/internal/snapshot/rewards"
-	. "github.com/basalt-indexer/basalt/internal/snapshot/snapshottest"
-	"github.com/basalt-indexer/basalt/internal/snapshot/supply"
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
+	. "github.com/basalt-indexer/basalt/internal/testkit/snapshottest"
 )
 
 const (
@@ -24,11 +24,11 @@ func TestTheRecordedRepliesAreStoredExactlyAndOnceAcrossHosts(t *testing.T) {
 	f := newFixture(t)
 	var hosts sync.WaitGroup
 	for range 3 {
-		r := f.open()
-		hosts.Go(func() { f.must(r.CheckAll(t.Context())) })
+		r := f.openAnother()
+		hosts.Go(func() { f.must(r.CheckAll(t.Context(), true)) })
 	}
 	hosts.Wait()
-	for _, slot := range f.check(f.open()) {
+	for _, slot := range f.check(f.openAnother()) {
 		f.wantSlot(slot, monitor.SlotOK, "")
 	}
 	if coins := f.askedCoins(); f.node.Asked(ownRewards) != 1 || f.node.Asked(SupplyPath) != 1 || len(coins) != 23 || coins[0] != "lava-network" {

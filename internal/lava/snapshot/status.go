@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/basalt-indexer/basalt/internal/jobs"
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 // Reason is err as it is stored and shown.
@@ -20,22 +23,23 @@ type date struct {
 	failure failure
 }
 
-func (r *Runner) dates(ctx context.Context, j *job) ([]date, error) {
-	stored, err := j.Stored(ctx)
+func (r *Runner) dates(ctx context.Context, s *series) ([]date, error) {
+	rows, _ := r.opts.DB.Pool.Query(ctx, s.StoredSQL)
+	stored, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Stored])
 	if err != nil {
 		return nil, err
 	}
-	failures, err := j.ledger.failures(ctx)
+	failures, err := readFailures(ctx, r.opts.DB.Pool, s.Name)
 	if err != nil {
 		return nil, err
 	}
 	var dates []date
-	for _, slot := range Slots(r.opts.Anchor, j.Earliest, r.now()) {
-		d, day := date{Slot: slot}, slot.Date()
-		if i := slices.IndexFunc(stored, func(s Stored) bool { return s.Date == day }); i >= 0 {
+	for _, slot := range Slots(r.opts.Anchor, s.Earliest, r.now()) {
+		d := date{Slot: slot}
+		if i := slices.IndexFunc(stored, func(row Stored) bool { return row.Date == slot.Date() }); i >= 0 {
 			d.stored = stored[i]
 		}
-		if i := slices.IndexFunc(failures, func(f failure) bool { return f.Date == day }); i >= 0 {
+		if i := slices.IndexFunc(failures, func(f failure) bool { return f.Date == slot.Date() }); i >= 0 {
 			d.failure = failures[i]
 		}
 		dates = append(dates, d)
@@ -43,72 +47,90 @@ func (r *Runner) dates(ctx context.Context, j *job) ([]date, error) {
 	return dates, nil
 }
 
-// Report adds every job's calendar to the Data tab.
+// find returns a job's series and date, or monitor.ErrNotFound.
+func (r *Runner) find(ctx context.Context, job dateJob) (*series, date, error) {
+	i := slices.IndexFunc(r.series, func(s *series) bool { return s.Name == job.Snapshotter })
+	if i < 0 {
+		return nil, date{}, fmt.Errorf("snapshotter %q: %w", job.Snapshotter, monitor.ErrNotFound)
+	}
+	dates, err := r.dates(ctx, r.series[i])
+	for _, d := range dates {
+		if d.Date() == job.Date {
+			return r.series[i], d, nil
+		}
+	}
+	return nil, date{}, cmp.Or(err, fmt.Errorf("date %q of %s: %w", job.Date, job.Snapshotter, monitor.ErrNotFound))
+}
+
+// Report adds the calendar of every series to the Data tab.
 func (r *Runner) Report(ctx context.Context, into *monitor.Data) error {
-	for _, j := range r.jobs {
-		dates, err := r.dates(ctx, j)
+	running, err := jobs.Running[dateJob](ctx, r.opts.Jobs)
+	if err != nil {
+		return err
+	}
+	for _, s := range r.series {
+		dates, err := r.dates(ctx, s)
 		if err != nil {
 			return err
 		}
-		running, lastRun, err := j.ledger.activity(ctx)
-		if err != nil {
-			return err
+		s.mu.Lock()
+		report := monitor.Snapshotter{Name: s.Name, URL: s.Source, LastRunAt: s.lastCheck}
+		whyMissing := cmp.Or(s.Idle, s.notReached)
+		s.mu.Unlock()
+		if !report.LastRunAt.IsZero() {
+			report.NextRunAt = report.LastRunAt.Add(r.opts.Interval)
 		}
-		j.mu.Lock()
-		report := monitor.Snapshotter{Name: j.Name(), URL: j.Source(), LastRunAt: lastRun, NextRunAt: j.nextRun}
-		whyMissing := cmp.Or(j.Idle, j.notReached)
-		j.mu.Unlock()
 		for _, d := range dates {
-			report.Slots = append(report.Slots, d.report(running, whyMissing))
+			isRunning := slices.Contains(running, dateJob{Snapshotter: s.Name, Date: d.Date()})
+			report.Slots = append(report.Slots, d.report(isRunning, whyMissing))
 		}
 		into.Snapshotters = append(into.Snapshotters, report)
 	}
 	return nil
 }
 
-func (d date) report(running, whyMissing string) monitor.Slot {
-	s := monitor.Slot{Date: d.Date(), Height: d.stored.Height}
+func (d date) report(isRunning bool, whyMissing string) monitor.Slot {
+	slot := monitor.Slot{Date: d.Date(), Height: d.stored.Height}
+	lastError := d.failure.Reason
+	if d.failure.Dismissed {
+		lastError += " (dismissed)"
+	}
 	switch {
 	case d.stored.OK:
-		s.State, s.Reason = monitor.SlotOK, d.stored.Note
-		if !d.stored.Complete && d.failure.Reason != "" {
-			s.Reason += "; last attempt: " + d.failure.Reason
+		slot.State = monitor.SlotOK
+		slot.Reason = d.stored.Note
+		if !d.stored.Complete && lastError != "" {
+			slot.Reason += "; last attempt: " + lastError
 		}
-	case s.Date == running:
-		s.State = monitor.SlotRunning
+	case isRunning:
+		slot.State = monitor.SlotRunning
 	case d.failure.Date != "" || d.stored.Date != "":
-		s.State, s.Reason = monitor.SlotFailed, cmp.Or(d.failure.Reason, d.stored.Note)
+		slot.State = monitor.SlotFailed
+		slot.Reason = cmp.Or(lastError, d.stored.Note)
 	default:
-		s.State, s.Reason = monitor.SlotMissing, whyMissing
+		slot.State = monitor.SlotMissing
+		slot.Reason = whyMissing
 	}
-	return s
+	return slot
 }
 
 // Retry carries out monitor.RetrySnapshot.
 func (r *Runner) Retry(ctx context.Context, cmd monitor.Command) (monitor.Result, error) {
-	i := slices.IndexFunc(r.jobs, func(j *job) bool { return j.Name() == cmd.Snapshotter })
-	if i < 0 {
-		return monitor.Result{}, fmt.Errorf("snapshotter %q: %w", cmd.Snapshotter, monitor.ErrNotFound)
+	job := dateJob{Snapshotter: cmd.Snapshotter, Date: cmd.Date}
+	s, d, err := r.find(ctx, job)
+	switch {
+	case err != nil:
+		return monitor.Result{}, err
+	case d.stored.Complete:
+		return monitor.Result{Message: job.Date + " is complete. Delete its row to take it again."}, nil
+	case s.Idle != "":
+		return monitor.Result{}, fmt.Errorf("%s is %w: %s", s.Name, monitor.ErrUnavailable, s.Idle)
 	}
-	j := r.jobs[i]
-	dates, err := r.dates(ctx, j)
-	if err != nil {
+	if err := makeDue(ctx, r.opts.DB.Pool, job); err != nil {
 		return monitor.Result{}, err
 	}
-	switch i := slices.IndexFunc(dates, func(d date) bool { return d.Date() == cmd.Date }); {
-	case i < 0:
-		return monitor.Result{}, fmt.Errorf("date %q of %s: %w", cmd.Date, j.Name(), monitor.ErrNotFound)
-	case dates[i].stored.Complete:
-		return monitor.Result{Message: cmd.Date + " is complete. Delete its row to take it again."}, nil
-	case j.Idle != "":
-		return monitor.Result{}, fmt.Errorf("%s is %w: %s", j.Name(), monitor.ErrUnavailable, j.Idle)
-	}
-	if err := j.ledger.hasten(ctx, cmd.Date); err != nil {
+	if err := r.enqueue(ctx, s, job.Date); err != nil {
 		return monitor.Result{}, err
 	}
-	select {
-	case j.wake <- struct{}{}:
-	default:
-	}
-	return monitor.Result{Message: fmt.Sprintf("Retrying %s for %s.", j.Name(), cmd.Date), Count: 1}, nil
+	return monitor.Result{Message: "Retrying " + job.Subject() + ".", Count: 1}, nil
 }

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/rewards"
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/samples"
-	"github.com/basalt-indexer/basalt/internal/snapshot/rewards"
-	"github.com/basalt-indexer/basalt/internal/snapshot/snapshottest"
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
+	"github.com/basalt-indexer/basalt/internal/testkit/snapshottest"
 )
 
 //go:embed testdata/inherited.sql
@@ -53,14 +53,4 @@ func TestWithoutTheChainsListRewardsWaitForThePayments(t *testing.T) {
 	f.retry(r, rewards.Name)
 	f.wantSlot(f.check(r)[0], monitor.SlotOK, "")
 	f.want(`SELECT count(*) FROM provider_rewards`, "(7)")
-}
-
-func TestAKilledHostsLeaseIsTakenOver(t *testing.T) {
-	f := newFixture(t)
-	r := f.open()
-	f.exec(`INSERT INTO snapshot_leases VALUES ('supply', 'killed', now() + '1 hour', '` + f.slot.Date() + `')`)
-	f.wantSlot(f.check(r)[2], monitor.SlotRunning, "")
-	f.exec(`UPDATE snapshot_leases SET held_until = now()`)
-	f.wantSlot(f.states(r)[2], monitor.SlotMissing, "")
-	f.wantSlot(f.check(r)[2], monitor.SlotOK, "")
 }

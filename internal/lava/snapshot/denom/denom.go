@@ -8,26 +8,25 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/snapshot"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
 //go:embed migrations
 var migrations embed.FS
 
 // Migrate creates denoms and denom_metadata, and seeds them once.
-func Migrate(ctx context.Context, db *store.DB) error {
-	return snapshot.Migrate(ctx, db, "denom", migrations)
+func Migrate(ctx context.Context, db *pg.DB) error {
+	return db.Migrate(ctx, "denom", migrations)
 }
 
 // Suppressed lists the denoms that the operator wants left out.
-func Suppressed(ctx context.Context, db store.Querier) ([]string, error) {
+func Suppressed(ctx context.Context, db pg.Querier) ([]string, error) {
 	rows, _ := db.Query(ctx, `SELECT denom FROM denoms JOIN denom_metadata ON denom_id = id WHERE suppress`)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 
 // Add puts new denoms in the dictionary, each with an empty row of metadata.
-func Add(ctx context.Context, db store.Querier, denoms []string) error {
+func Add(ctx context.Context, db pg.Querier, denoms []string) error {
 	_, err := db.Exec(ctx, `
 		WITH added AS (
 			INSERT INTO denoms (denom) SELECT unnest($1::text[]) EXCEPT SELECT denom FROM denoms ORDER BY 1
@@ -37,8 +36,8 @@ func Add(ctx context.Context, db store.Querier, denoms []string) error {
 }
 
 // RefreshPriced brings priced_rewards up to date, where that view exists. Readers are not held up.
-func RefreshPriced(ctx context.Context, db *store.DB) error {
-	err := pgx.BeginFunc(ctx, db.Pool, func(tx pgx.Tx) error {
+func RefreshPriced(ctx context.Context, db *pg.DB) error {
+	err := db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		// A refresh reads the tables as they were before it queued for the view, so queue here instead.
 		if err := db.Lock(ctx, tx, "priced_rewards"); err != nil {
 			return err

@@ -1,25 +1,26 @@
-// Package prices snapshots the dollar price of each denom, from CoinGecko.
-package prices
+// Package denomprices snapshots the dollar price of each denom, from CoinGecko.
+package denomprices
 
 import (
 	"cmp"
 	"context"
 	"embed"
-	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/snapshot"
-	"github.com/basalt-indexer/basalt/internal/snapshot/denom"
-	"github.com/basalt-indexer/basalt/internal/snapshot/rewards"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/denom"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/rewards"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
 )
 
 // Name is the snapshotter's name in the config.
 const Name = "denom_prices"
 
-const lava = "lava-network"
+// lavaCoin is CoinGecko's id of LAVA.
+const lavaCoin = "lava-network"
 
 //go:embed migrations
 var migrations embed.FS
@@ -33,49 +34,40 @@ const unpriced = `
 	  AND (p.denom_id IS NULL OR p.coingecko_id <> m.coingecko_id
 	       OR p.price_usd IS NULL AND s.snapshot_date + interval '2 days' BETWEEN s.snapshot_at AND now())`
 
-// Snapshotter implements snapshot.Snapshotter. A date fails only for want of LAVA's price.
-type Snapshotter struct {
-	db     *store.DB
-	source *CoinGecko
+type taker struct {
+	db     *pg.DB
+	source *Source
 }
 
-// New returns a snapshotter that asks source.
-func New(db *store.DB, source *CoinGecko) *Snapshotter { return &Snapshotter{db, source} }
-
-// Name implements snapshot.Snapshotter.
-func (s *Snapshotter) Name() string { return Name }
-
-// Source implements snapshot.Snapshotter.
-func (s *Snapshotter) Source() string { return s.source.fleet.Endpoints()[0].URL() }
-
-// Migrate implements snapshot.Snapshotter. priced_rewards needs the reward tables too.
-func (s *Snapshotter) Migrate(ctx context.Context) error {
-	if err := rewards.Migrate(ctx, s.db); err != nil {
-		return err
-	}
-	return snapshot.Migrate(ctx, s.db, "prices", migrations)
-}
-
-// Refresh implements snapshot.Refresher.
-func (s *Snapshotter) Refresh(ctx context.Context) error { return denom.RefreshPriced(ctx, s.db) }
-
-// Stored implements snapshot.Snapshotter.
-func (s *Snapshotter) Stored(ctx context.Context) ([]snapshot.Stored, error) {
-	return snapshot.QueryStored(ctx, s.db.Pool, `
+// New returns a snapshotter that asks source. A date fails only for want of LAVA's price.
+func New(db *pg.DB, source *Source) snapshot.Snapshotter {
+	return snapshot.Snapshotter{
+		Name:   Name,
+		Source: source.fleet.Endpoints()[0].URL(),
+		Migrate: func(ctx context.Context) error {
+			if err := rewards.Migrate(ctx, db); err != nil { // priced_rewards reads its tables
+				return err
+			}
+			return db.Migrate(ctx, "prices", migrations)
+		},
+		Take:    (&taker{db, source}).take,
+		Refresh: func(ctx context.Context) error { return denom.RefreshPriced(ctx, db) },
+		StoredSQL: `
 		SELECT to_char(snapshot_date, 'YYYY-MM-DD'), 0, status = 'ok', status = 'ok' AND lacking = 0,
 		       CASE WHEN status <> 'ok' THEN coalesce(error, status)
 		            WHEN lacking = 0 THEN '' ELSE 'denoms still to be priced: ' || lacking END
-		FROM denom_price_snapshots s, LATERAL (SELECT count(*) AS lacking `+unpriced+`) AS l`)
+		FROM denom_price_snapshots s, LATERAL (SELECT count(*) AS lacking ` + unpriced + `) AS l`,
+	}
 }
 
-// Take implements snapshot.Snapshotter. It asks only for what the date lacks, once for each coin.
-func (s *Snapshotter) Take(ctx context.Context, slot snapshot.Slot) (snapshot.Save, error) {
+// take asks only for what the date lacks, once for each coin.
+func (s *taker) take(ctx context.Context, slot snapshot.Slot) (snapshot.Save, error) {
 	rows, _ := s.db.Pool.Query(ctx, `
 		SELECT coingecko_id
 		FROM (SELECT $1::date AS snapshot_date) AS day LEFT JOIN denom_price_snapshots stored USING (snapshot_date),
 		     LATERAL (SELECT day.snapshot_date, stored.snapshot_at) AS s,
 		     LATERAL (SELECT m.coingecko_id, m.denom_id `+unpriced+`) AS wanted
-		GROUP BY 1 ORDER BY coingecko_id <> $2, min(denom_id)`, slot.Date(), lava)
+		GROUP BY 1 ORDER BY coingecko_id <> $2, min(denom_id)`, slot.Date(), lavaCoin)
 	wanted, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
 		return nil, err
@@ -86,14 +78,15 @@ func (s *Snapshotter) Take(ctx context.Context, slot snapshot.Slot) (snapshot.Sa
 		price, err := s.source.Price(ctx, coin, slot.At)
 		switch {
 		case err == nil:
-			coins, prices = append(coins, coin), append(prices, price)
+			coins = append(coins, coin)
+			prices = append(prices, price)
 			continue
-		case coin == lava:
+		case coin == lavaCoin:
 			failure = fmt.Errorf("LAVA price fetch failed: %w", err)
 			return saveFailure(slot, failure), failure
 		}
 		failure = cmp.Or(failure, fmt.Errorf("%s: %w", coin, err))
-		if snapshot.IsOutage(err) || errors.Is(err, errRefused) {
+		if snapshot.IsOutage(err) || hopeless.Is(err) {
 			break
 		}
 	}

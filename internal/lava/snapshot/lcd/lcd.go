@@ -6,17 +6,16 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
 	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/snapshot"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
+	"github.com/basalt-indexer/basalt/internal/timeline"
 )
 
 const (
@@ -39,11 +38,9 @@ type Options struct {
 
 // Client reads one node. It is safe for concurrent use.
 type Client struct {
-	fleet   *fleet.Fleet
-	chainID string
-
-	searching sync.Mutex
-	blocks    map[int64]Block // every header read so far
+	fleet    *fleet.Fleet
+	chainID  string
+	timeline timeline.Timeline
 }
 
 // New returns a client, without making a request. The caller must Close it.
@@ -53,7 +50,12 @@ func New(opts Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{fleet: f, chainID: opts.ChainID, blocks: map[int64]Block{}}, nil
+	c := &Client{fleet: f, chainID: opts.ChainID}
+	c.timeline.TimeOf = func(ctx context.Context, height int64) (time.Time, error) {
+		block, err := c.header(ctx, height)
+		return block.Time, err
+	}
+	return c, nil
 }
 
 // Close drops the idle connections.
@@ -91,9 +93,9 @@ func (c *Client) Get(ctx context.Context, q Query, parse func(body []byte) error
 	}
 	switch fleet.ClassOf(err) {
 	case fleet.Pruned:
-		return snapshot.Lasting(fmt.Errorf("the node has pruned this date, so set rest_url to an archive node (%w)", err))
+		return hopeless.Errorf("the node has pruned this date, so set rest_url to an archive node (%w)", err)
 	case fleet.Unsupported, fleet.Invalid, fleet.TooLarge:
-		return snapshot.Lasting(err)
+		return hopeless.Mark(err)
 	}
 	return err
 }
@@ -138,9 +140,10 @@ func WrongHeight(asked int64, answered string) *fleet.Fault {
 
 // explain also takes a 200, which is how some gateways send their errors.
 func (q Query) explain(status int, body []byte) *fleet.Fault {
-	fault, ok := cosmos.Explain(status, body), status/100 == 2
+	fault := source.Explain(status, body)
+	statusOK := status/100 == 2
 	switch {
-	case fault == nil && ok:
+	case fault == nil && statusOK:
 		return nil
 	case fault == nil:
 		fault = fleet.Faultf(fleet.ClassOfStatus(status), "http %d", status)
@@ -151,7 +154,7 @@ func (q Query) explain(status int, body []byte) *fleet.Fault {
 		return &fleet.Fault{Class: fleet.Invalid, Cause: ErrAbsent}
 	case fault.Class == fleet.Unsupported || status == http.StatusNotImplemented || status == http.StatusNotFound:
 		return fleet.Faultf(fleet.Unsupported, "http %d: it does not serve %s", status, q.Path)
-	case fault.Class == fleet.Rejected && !ok:
+	case fault.Class == fleet.Rejected && !statusOK:
 		fault.Class = fleet.Invalid // a wrong key is not worth a second try
 	}
 	return fault

@@ -4,14 +4,17 @@ import (
 	"errors"
 	"math/big"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
-	"github.com/basalt-indexer/basalt/internal/snapshot"
-	"github.com/basalt-indexer/basalt/internal/snapshot/snapshottest"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/snapshottest"
+	"github.com/basalt-indexer/basalt/internal/timeline"
 )
 
 func client(t *testing.T, url, chainID string) *Client {
@@ -35,7 +38,7 @@ func TestNearestOnTheRecordedBlocks(t *testing.T) {
 			}
 		}
 	}
-	if _, err := c.Nearest(t.Context(), node.TimeOf(55).Add(-time.Second)); !errors.Is(err, ErrBeforeFirst) || !snapshot.IsLasting(err) {
+	if _, err := c.Nearest(t.Context(), node.TimeOf(55).Add(-time.Second)); !errors.Is(err, timeline.ErrBeforeOldest) || !hopeless.Is(err) {
 		t.Errorf("before the oldest block: %v", err)
 	}
 	if _, err := c.Nearest(t.Context(), node.TimeOf(154).Add(time.Second)); !errors.Is(err, snapshot.ErrNotReached) {
@@ -48,15 +51,17 @@ func TestNearestOnTheRecordedBlocks(t *testing.T) {
 
 func TestNearestAmongMillionsOfBlocks(t *testing.T) {
 	chain := sim.NewChain(sim.ChainOptions{Tip: 5_000_000})
-	node := simtest.Node(t, chain, sim.NodeOptions{Earliest: 3_000_000})
+	var requests atomic.Int64
+	node := simtest.Node(t, chain, sim.NodeOptions{Earliest: 3_000_000, OnRequest: func(sim.Request) { requests.Add(1) }})
 	c := client(t, node.URL(), chain.ID())
 	lift := node.Inject(sim.Rule{Fault: sim.OtherBlock, From: 3_000_000, To: 4_999_999})
 	if got, err := c.Nearest(t.Context(), chain.TimeOf(3_456_789)); fleet.ClassOf(err) != fleet.BadReply {
 		t.Errorf("believed another height's block: %v, %v", got, err)
 	}
 	lift()
-	if got, err := c.Nearest(t.Context(), chain.TimeOf(3_456_789).Add(time.Second)); got.Height != 3_456_789 || len(c.blocks) > 25 {
-		t.Errorf("%v, %v after %d blocks", got, err, len(c.blocks))
+	requests.Store(0)
+	if got, err := c.Nearest(t.Context(), chain.TimeOf(3_456_789).Add(time.Second)); got.Height != 3_456_789 || requests.Load() > 45 {
+		t.Errorf("%v, %v after %d requests", got, err, requests.Load())
 	}
 }
 

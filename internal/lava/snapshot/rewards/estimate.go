@@ -1,13 +1,14 @@
 package rewards
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math/big"
 	"strings"
 
-	"github.com/basalt-indexer/basalt/internal/snapshot/lcd"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/lcd"
 )
 
 // kind is the source_kind column.
@@ -26,6 +27,7 @@ type reward struct {
 	units *big.Int
 }
 
+// source is where a reward comes from, and in which denom.
 type source struct {
 	kind        kind
 	spec, denom string
@@ -89,6 +91,7 @@ func parseSource(label string) source {
 	return source{kind: subscription, spec: spec}
 }
 
+// tally adds up amounts by source, in the order in which the sources first appear.
 type tally struct {
 	rewards []reward
 	units   map[source]*big.Int
@@ -109,7 +112,8 @@ func (t *tally) add(from source, coins []lcd.Coin) error {
 		if sum := t.units[from]; sum != nil {
 			sum.Add(sum, units)
 		} else {
-			t.units[from], t.rewards = units, append(t.rewards, reward{from, units})
+			t.units[from] = units
+			t.rewards = append(t.rewards, reward{from, units})
 		}
 	}
 	return nil
@@ -118,17 +122,14 @@ func (t *tally) add(from source, coins []lcd.Coin) error {
 // checkSum repeats the chain's own check, which a reply that lost an entry fails.
 func checkSum(itemised, total []reward) error {
 	left := map[string]*big.Int{}
-	for i, list := range [][]reward{total, itemised} {
-		for _, r := range list {
-			if left[r.denom] == nil {
-				left[r.denom] = new(big.Int)
-			}
-			if sum := left[r.denom]; i == 0 {
-				sum.Add(sum, r.units)
-			} else {
-				sum.Sub(sum, r.units)
-			}
-		}
+	add := func(denom string, units *big.Int) {
+		left[denom] = new(big.Int).Add(cmp.Or(left[denom], new(big.Int)), units)
+	}
+	for _, r := range total {
+		add(r.denom, r.units)
+	}
+	for _, r := range itemised {
+		add(r.denom, new(big.Int).Neg(r.units))
 	}
 	for denom, difference := range left {
 		if difference.Sign() != 0 {

@@ -11,9 +11,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/blocks/expired"
 	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/snapshot"
-	"github.com/basalt-indexer/basalt/internal/snapshot/lcd"
+	"github.com/basalt-indexer/basalt/internal/lava/relaypayment"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/lcd"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
+	"github.com/basalt-indexer/basalt/internal/timeline"
 )
 
 // earningPeriod is twice the month of relays that an estimate pays for.
@@ -24,14 +29,14 @@ var address = regexp.MustCompile(`^[A-Za-z0-9@_]{1,200}$`)
 
 // providers lists everyone who may have rewards at a block: those whom the chain
 // lists there, and those in the providers table.
-func (s *Snapshotter) providers(ctx context.Context, block lcd.Block) ([]string, error) {
+func (s *taker) providers(ctx context.Context, block lcd.Block) ([]string, error) {
 	all, err := s.listed(ctx, block.Height)
 	if fleet.ClassOf(err) == fleet.Unsupported {
 		err = s.requirePayments(ctx, block)
 	} else if err == nil && len(all) == 0 {
 		// State from before Lava kept this list has an empty one, and no rewards for anybody.
-		err = snapshot.Lasting(fmt.Errorf("the node lists none at height %d, so it cannot estimate that far back; "+
-			"raise provider_rewards.earliest_date", block.Height))
+		err = hopeless.Errorf("the node lists none at height %d, so it cannot estimate that far back; "+
+			"raise provider_rewards.earliest_date", block.Height)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("list the providers: %w", err)
@@ -46,7 +51,7 @@ func (s *Snapshotter) providers(ctx context.Context, block lcd.Block) ([]string,
 	return slices.Compact(all), nil
 }
 
-func (s *Snapshotter) listed(ctx context.Context, height int64) (providers []string, err error) {
+func (s *taker) listed(ctx context.Context, height int64) (providers []string, err error) {
 	err = s.node.Get(ctx, lcd.Query{Path: "/lavanet/lava/epochstorage/provider_metadata/", Height: height}, func(body []byte) error {
 		var reply struct {
 			MetaData []struct {
@@ -70,20 +75,22 @@ func (s *Snapshotter) listed(ctx context.Context, height int64) (providers []str
 	return providers, err
 }
 
-// requirePayments fails unless the providers table can stand in for the chain's
+// requirePayments fails unless the providers table can replace the chain's
 // list, which it can once the payments that earned these rewards are indexed.
-func (s *Snapshotter) requirePayments(ctx context.Context, block lcd.Block) error {
+func (s *taker) requirePayments(ctx context.Context, block lcd.Block) error {
 	from, err := s.node.Nearest(ctx, block.Time.Add(-earningPeriod))
-	if errors.Is(err, lcd.ErrBeforeFirst) {
+	if errors.Is(err, timeline.ErrBeforeOldest) {
 		from.Height = 1
 	} else if err != nil {
 		return err
 	}
-	var covered bool
-	err = s.db.Pool.QueryRow(ctx, `
-		SELECT coalesce(range_agg(int8range(from_height, to_height, '[]')) @> int8range($1, $2, '[]'), false)
-		FROM indexer_ranges WHERE handler = 'lava_relay_payment'`, from.Height, block.Height).Scan(&covered)
-	if err == nil && !covered {
+	covered, err := coverage.Covered(ctx, s.db.Pool, relaypayment.Name)
+	if err != nil {
+		return err
+	}
+	// Payments that have expired have left their providers behind.
+	removed, err := expired.ByHandler(ctx, s.db.Pool)
+	if err == nil && !covered.Union(removed[relaypayment.Name]).Covers(span.Range{From: from.Height, To: block.Height}) {
 		err = fmt.Errorf("the node does not serve provider_metadata, so this date waits until the payments at heights %d-%d are indexed",
 			from.Height, block.Height)
 	}

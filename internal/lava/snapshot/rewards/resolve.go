@@ -10,14 +10,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/basalt-indexer/basalt/internal/snapshot/denom"
-	"github.com/basalt-indexer/basalt/internal/snapshot/lcd"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/denom"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/lcd"
 )
 
 var ibcDenom = regexp.MustCompile(`^ibc/([0-9A-Fa-f]{64})$`)
 
 // resolve turns the answers into rows, leaving out suppressed denoms and naming IBC ones by their base.
-func (s *Snapshotter) resolve(ctx context.Context, answers map[string][]reward) (*table, error) {
+func (s *taker) resolve(ctx context.Context, answers map[string][]reward) (*table, error) {
 	suppressed, err := denom.Suppressed(ctx, s.db.Pool)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func (s *Snapshotter) resolve(ctx context.Context, answers map[string][]reward) 
 }
 
 // base returns a denom's name on its home chain. One that the chain has no trace of keeps its own.
-func (s *Snapshotter) base(ctx context.Context, name string) (string, error) {
+func (s *taker) base(ctx context.Context, name string) (string, error) {
 	match := ibcDenom.FindStringSubmatch(name)
 	if match == nil {
 		return name, nil
@@ -47,7 +47,8 @@ func (s *Snapshotter) base(ctx context.Context, name string) (string, error) {
 	if base, known := s.bases[name]; known {
 		return base, nil
 	}
-	base, hash := name, match[1]
+	base := name
+	hash := match[1]
 	q := lcd.Query{
 		Path:   "/ibc/apps/transfer/v1/denom_traces/" + hash,
 		Absent: func(message string) bool { return strings.Contains(message, "trace not found") },

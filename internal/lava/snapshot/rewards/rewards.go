@@ -11,70 +11,61 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/basalt-indexer/basalt/internal/guard"
-	"github.com/basalt-indexer/basalt/internal/snapshot"
-	"github.com/basalt-indexer/basalt/internal/snapshot/denom"
-	"github.com/basalt-indexer/basalt/internal/snapshot/lcd"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/denom"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/lcd"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/panics"
 )
 
 // Name is the snapshotter's name in the config.
 const Name = "provider_rewards"
 
-// maxFailures is how many providers may fail before the rest are spared the asking.
+// maxFailures is how many providers may fail before the rest are no longer asked.
 const maxFailures = 10
 
 //go:embed migrations
 var migrations embed.FS
 
 // Migrate creates the reward tables. The indexer's own must exist.
-func Migrate(ctx context.Context, db *store.DB) error {
+func Migrate(ctx context.Context, db *pg.DB) error {
 	if err := denom.Migrate(ctx, db); err != nil {
 		return err
 	}
-	return snapshot.Migrate(ctx, db, "rewards", migrations)
+	return db.Migrate(ctx, "rewards", migrations)
 }
 
-// Snapshotter implements snapshot.Snapshotter. A date is ok only if every provider answered.
-type Snapshotter struct {
-	db          *store.DB
+// taker takes dates, and remembers between them what need not be asked twice.
+type taker struct {
+	db          *pg.DB
 	node        *lcd.Client
 	concurrency int
 
 	// answered keeps the answers for dates that failed, by height and provider,
 	// so that a retry asks only for the rest. Each costs the node a month's payout to simulate.
 	answered map[int64]map[string][]reward
-	bases    map[string]string // of IBC denoms
+	bases    map[string]string // the base denom of each IBC denom met so far
 }
 
-// New returns a snapshotter that asks node about that many providers at once.
-func New(db *store.DB, node *lcd.Client, concurrency int) *Snapshotter {
-	return &Snapshotter{db: db, node: node, concurrency: concurrency, answered: map[int64]map[string][]reward{}, bases: map[string]string{}}
-}
-
-// Name implements snapshot.Snapshotter.
-func (s *Snapshotter) Name() string { return Name }
-
-// Source implements snapshot.Snapshotter.
-func (s *Snapshotter) Source() string { return s.node.URL() }
-
-// Migrate implements snapshot.Snapshotter.
-func (s *Snapshotter) Migrate(ctx context.Context) error { return Migrate(ctx, s.db) }
-
-// Refresh implements snapshot.Refresher.
-func (s *Snapshotter) Refresh(ctx context.Context) error { return denom.RefreshPriced(ctx, s.db) }
-
-// Stored implements snapshot.Snapshotter.
-func (s *Snapshotter) Stored(ctx context.Context) ([]snapshot.Stored, error) {
-	return snapshot.QueryStored(ctx, s.db.Pool, `
+// New returns a snapshotter that asks node about that many providers at once. A date is ok only if
+// every provider answered.
+func New(db *pg.DB, node *lcd.Client, concurrency int) snapshot.Snapshotter {
+	s := &taker{db: db, node: node, concurrency: concurrency, answered: map[int64]map[string][]reward{}, bases: map[string]string{}}
+	return snapshot.Snapshotter{
+		Name:    Name,
+		Source:  node.URL(),
+		Migrate: func(ctx context.Context) error { return Migrate(ctx, db) },
+		Take:    s.take,
+		Refresh: func(ctx context.Context) error { return denom.RefreshPriced(ctx, db) },
+		StoredSQL: `
 		SELECT to_char(snapshot_date, 'YYYY-MM-DD'), block_height, status = 'ok', status = 'ok' AND complete,
 		       CASE WHEN status <> 'ok' THEN coalesce(error, status)
 		            WHEN complete THEN '' ELSE 'taken by lava-indexer, so providers may be missing' END
-		FROM provider_rewards_snapshots`)
+		FROM provider_rewards_snapshots`,
+	}
 }
 
-// Take implements snapshot.Snapshotter.
-func (s *Snapshotter) Take(ctx context.Context, slot snapshot.Slot) (snapshot.Save, error) {
+func (s *taker) take(ctx context.Context, slot snapshot.Slot) (snapshot.Save, error) {
 	block, err := s.node.Nearest(ctx, slot.At)
 	if err != nil {
 		return nil, err
@@ -90,7 +81,7 @@ func (s *Snapshotter) Take(ctx context.Context, slot snapshot.Slot) (snapshot.Sa
 	return saveRows(slot, block, rows), nil
 }
 
-func (s *Snapshotter) fetch(ctx context.Context, block lcd.Block) (*table, error) {
+func (s *taker) fetch(ctx context.Context, block lcd.Block) (*table, error) {
 	providers, err := s.providers(ctx, block)
 	if err != nil {
 		return nil, err
@@ -102,7 +93,7 @@ func (s *Snapshotter) fetch(ctx context.Context, block lcd.Block) (*table, error
 }
 
 // askAll fills s.answered for a height.
-func (s *Snapshotter) askAll(ctx context.Context, height int64, providers []string) error {
+func (s *taker) askAll(ctx context.Context, height int64, providers []string) error {
 	if s.answered[height] == nil {
 		s.answered[height] = map[string][]reward{}
 	}
@@ -110,21 +101,21 @@ func (s *Snapshotter) askAll(ctx context.Context, height int64, providers []stri
 		mu       sync.Mutex
 		answers  = s.answered[height]
 		failures int
-		first    error
+		first    error // the first failure
 		group    errgroup.Group
 	)
 	group.SetLimit(s.concurrency)
 	for _, provider := range providers {
 		mu.Lock()
 		_, known := answers[provider]
-		hopeless := failures >= maxFailures
+		tooManyFailed := failures >= maxFailures
 		mu.Unlock()
-		if known || hopeless {
+		if known || tooManyFailed {
 			continue
 		}
 		group.Go(func() error {
 			var rewards []reward
-			err := guard.Run(func() (err error) {
+			err := panics.Run(func() (err error) {
 				rewards, err = s.ask(ctx, height, provider)
 				return err
 			})
@@ -133,7 +124,8 @@ func (s *Snapshotter) askAll(ctx context.Context, height int64, providers []stri
 			if err == nil {
 				answers[provider] = rewards
 			} else {
-				failures, first = failures+1, cmp.Or(first, fmt.Errorf("%s: %w", provider, err))
+				failures++
+				first = cmp.Or(first, fmt.Errorf("%s: %w", provider, err))
 			}
 			return nil
 		})
@@ -146,7 +138,7 @@ func (s *Snapshotter) askAll(ctx context.Context, height int64, providers []stri
 }
 
 // ask returns no rewards, and no error, for an address that is not a provider at that height.
-func (s *Snapshotter) ask(ctx context.Context, height int64, provider string) (rewards []reward, err error) {
+func (s *taker) ask(ctx context.Context, height int64, provider string) (rewards []reward, err error) {
 	// The trailing slash is part of the route: it leaves the delegator empty.
 	q := lcd.Query{Path: "/lavanet/lava/subscription/estimated_provider_rewards/" + provider + "/", Height: height, Absent: nothingToClaim}
 	err = s.node.Get(ctx, q, func(body []byte) (err error) {

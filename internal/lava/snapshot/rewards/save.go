@@ -5,11 +5,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/snapshot"
-	"github.com/basalt-indexer/basalt/internal/snapshot/denom"
-	"github.com/basalt-indexer/basalt/internal/snapshot/lcd"
-	"github.com/basalt-indexer/basalt/internal/store"
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/lava/relaypayment"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/denom"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/lcd"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 // table is a date's rows, column by column.
@@ -23,17 +24,20 @@ func (t *table) add(provider string, r reward, base string) {
 		stored, _ := text.Storable(s)
 		return stored
 	}
-	t.providers, t.specs = append(t.providers, provider), append(t.specs, storable(r.spec))
-	t.denoms, t.sourceDenoms = append(t.denoms, storable(base)), append(t.sourceDenoms, storable(r.denom))
-	t.kinds, t.amounts = append(t.kinds, int16(r.kind)), append(t.amounts, r.units.String())
+	t.providers = append(t.providers, provider)
+	t.specs = append(t.specs, storable(r.spec))
+	t.kinds = append(t.kinds, int16(r.kind))
+	t.denoms = append(t.denoms, storable(base))
+	t.sourceDenoms = append(t.sourceDenoms, storable(r.denom))
+	t.amounts = append(t.amounts, r.units.String())
 }
 
 // addNames fills the dictionaries outside the date's transaction, where the indexer would wait on it.
-func addNames(ctx context.Context, db *store.DB, t *table) error {
-	if _, err := store.Providers().IDs(ctx, db, t.providers); err != nil {
+func addNames(ctx context.Context, db *pg.DB, t *table) error {
+	if _, err := relaypayment.Providers().IDs(ctx, db, t.providers); err != nil {
 		return err
 	}
-	if _, err := store.Chains().IDs(ctx, db, t.specs); err != nil {
+	if _, err := relaypayment.Chains().IDs(ctx, db, t.specs); err != nil {
 		return err
 	}
 	return denom.Add(ctx, db.Pool, t.denoms)

@@ -11,9 +11,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/snapshot"
-	"github.com/basalt-indexer/basalt/internal/snapshot/lcd"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot"
+	"github.com/basalt-indexer/basalt/internal/lava/snapshot/lcd"
+	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
 // Name is the snapshotter's name in the config.
@@ -22,51 +22,38 @@ const Name = "supply"
 //go:embed migrations
 var migrations embed.FS
 
-// Snapshotter implements snapshot.Snapshotter.
-type Snapshotter struct {
-	db   *store.DB
-	node *lcd.Client
-}
-
 // New returns a snapshotter that asks node.
-func New(db *store.DB, node *lcd.Client) *Snapshotter { return &Snapshotter{db, node} }
-
-// Name implements snapshot.Snapshotter.
-func (s *Snapshotter) Name() string { return Name }
-
-// Source implements snapshot.Snapshotter.
-func (s *Snapshotter) Source() string { return s.node.URL() }
-
-// Migrate implements snapshot.Snapshotter.
-func (s *Snapshotter) Migrate(ctx context.Context) error {
-	return snapshot.Migrate(ctx, s.db, Name, migrations)
-}
-
-// Stored implements snapshot.Snapshotter.
-func (s *Snapshotter) Stored(ctx context.Context) ([]snapshot.Stored, error) {
-	return snapshot.QueryStored(ctx, s.db.Pool, `
+func New(db *pg.DB, node *lcd.Client) snapshot.Snapshotter {
+	return snapshot.Snapshotter{
+		Name:    Name,
+		Source:  node.URL(),
+		Migrate: func(ctx context.Context) error { return db.Migrate(ctx, Name, migrations) },
+		Take:    func(ctx context.Context, slot snapshot.Slot) (snapshot.Save, error) { return take(ctx, node, slot) },
+		StoredSQL: `
 		SELECT to_char(snapshot_date, 'YYYY-MM-DD'), block_height, status = 'ok', status = 'ok',
 		       coalesce(error, nullif(status, 'ok'), '')
-		FROM supply_snapshots`)
+		FROM supply_snapshots`,
+	}
 }
 
-// Take implements snapshot.Snapshotter.
-func (s *Snapshotter) Take(ctx context.Context, slot snapshot.Slot) (snapshot.Save, error) {
-	block, err := s.node.Nearest(ctx, slot.At)
+func take(ctx context.Context, node *lcd.Client, slot snapshot.Slot) (snapshot.Save, error) {
+	block, err := node.Nearest(ctx, slot.At)
 	if err != nil {
 		return nil, err
 	}
 	var total *big.Int
 	q := lcd.Query{Path: "/cosmos/bank/v1beta1/supply", Params: url.Values{"pagination.limit": {"10000"}}, Height: block.Height}
-	failure := s.node.Get(ctx, q, func(body []byte) (err error) {
+	failure := node.Get(ctx, q, func(body []byte) (err error) {
 		total, err = parse(body)
 		return err
 	})
 	var amount, status, reason string
 	if failure == nil {
-		amount, status = total.String(), "ok"
+		status = "ok"
+		amount = total.String()
 	} else {
-		status, reason = "failed", snapshot.Reason(failure)
+		status = "failed"
+		reason = snapshot.Reason(failure)
 	}
 	return func(ctx context.Context, tx pgx.Tx) error {
 		_, err := tx.Exec(ctx, `
