@@ -36,6 +36,8 @@ type Action struct {
 	Token   string // a canonical address, or Native
 	Kind    Kind
 	Amount  *big.Int // signed base units, never zero; a fee is negative
+	// Counterparty is where a move came from or went, if the source shows that and it is one address.
+	Counterparty string
 
 	Decimals int    // 0 for a token whose decimals are unknown
 	Symbol   string // empty too, for such a token
@@ -67,18 +69,4 @@ func Compare(a, b Action) int {
 	}
 	return cmp.Or(cmp.Compare(a.TxIndex, b.TxIndex), cmp.Compare(a.TxHash, b.TxHash),
 		cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Token, b.Token))
-}
-
-// Asset is a token, or the native coin, as a provider describes it.
-type Asset struct {
-	Token    string // a canonical address, or Native
-	Decimals int
-	Symbol   string
-	Spam     bool
-}
-
-// Balance is an amount of an asset in base units: a holding, or a change to one.
-type Balance struct {
-	Asset
-	Amount *big.Int
 }

@@ -1,6 +1,7 @@
 package wallet
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,7 +15,12 @@ const ZeroAddress = "0x0000000000000000000000000000000000000000"
 // form: lower case on EVM chains, where any letter case is accepted, and
 // unchanged on Solana, where case is part of the address.
 func (c Chain) Address(s string) (string, error) {
-	return c.canonical("address", strings.TrimSpace(s), 20, 32)
+	s = strings.TrimSpace(s)
+	address, err := c.canonical("address", s, 20, 32)
+	if err != nil {
+		return "", cmp.Or(c.mistakenAddress(s), err)
+	}
+	return address, nil
 }
 
 // TxHash is [Chain.Address] for a transaction hash or Solana signature.
@@ -38,13 +44,18 @@ func (c Chain) canonical(what, s string, evmBytes, solanaBytes int) (string, err
 		}
 		return strings.ToLower(s), nil
 	}
-	// Decoding is quadratic, so the length is checked first.
-	if len(s) <= 2*solanaBytes {
-		if raw, err := base58.Decode(s); err == nil && len(raw) == solanaBytes {
-			return s, nil
-		}
+	if isBase58(s, solanaBytes) {
+		return s, nil
 	}
 	return "", fmt.Errorf("%.100q is not a Solana %s: want %d bytes in base58, in their original letter case", s, what, solanaBytes)
+}
+
+func isBase58(s string, length int) bool {
+	if len(s) > 2*length { // decoding is quadratic
+		return false
+	}
+	raw, err := base58.Decode(s)
+	return err == nil && len(raw) == length
 }
 
 func hasHexPrefix(s string) bool { return strings.HasPrefix(s, "0x") || strings.HasPrefix(s, "0X") }

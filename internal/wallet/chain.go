@@ -4,6 +4,7 @@ package wallet
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,12 +22,20 @@ const (
 // EVM returns the chain with the given EIP-155 id.
 func EVM(id uint64) Chain { return Chain("evm:" + strconv.FormatUint(id, 10)) }
 
+// nameSuffix matches what people and exchanges put after a chain's name, as in "Base Mainnet" and "BNB Smart Chain (BEP20)".
+var nameSuffix = regexp.MustCompile(`^(.+?)(-(mainnet|mainnet-beta|network|chain)|-?\((mainnet|erc-?20|bep-?20|spl)\))$`)
+
+func (n *Network) isCalled(name string) bool {
+	return name == n.Name || slices.Contains(n.otherNames, name)
+}
+
 // ParseChain reads a chain as people and providers write it, in any letter
 // case: "ethereum", "eth", "1", "0x1", "evm:1", "eip155:1" or "solana".
 func ParseChain(s string) (Chain, error) {
-	name := strings.ToLower(strings.Join(strings.Fields(s), "-"))
-	for _, n := range networks {
-		if name == n.Name || slices.Contains(n.aliases, name) {
+	name := strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(s, "_", " ")), "-"))
+	bare := nameSuffix.ReplaceAllString(name, "$1")
+	for _, n := range builtIn {
+		if n.isCalled(name) || n.isCalled(bare) {
 			return n.Chain, nil
 		}
 	}
@@ -37,12 +46,15 @@ func ParseChain(s string) (Chain, error) {
 	if id, err := strconv.ParseUint(digits, base, 63); err == nil && id > 0 {
 		return EVM(id), nil
 	}
-	names := make([]string, len(networks))
-	for i, n := range networks {
+	names := make([]string, len(builtIn))
+	for i, n := range builtIn {
 		names[i] = n.Name
 	}
 	return "", fmt.Errorf("unknown chain %.40q: use an EVM chain id such as 1 or evm:1, or one of %s", s, strings.Join(names, ", "))
 }
+
+// BuiltIn lists the chains that are known without configuration.
+func BuiltIn() []Network { return slices.Clone(builtIn) }
 
 // IsEVM reports whether c is an EVM chain.
 func (c Chain) IsEVM() bool { return strings.HasPrefix(string(c), "evm:") }
@@ -53,10 +65,10 @@ func (c Chain) ID() uint64 {
 	return id
 }
 
-// Network returns what is known about c. An EVM chain that is not built in is
+// Network returns the built-in facts about c; [Networks.Of] adds the configured ones. Any other EVM chain is
 // named by its id, has an 18-decimal coin and no wrapped one.
 func (c Chain) Network() Network {
-	for _, n := range networks {
+	for _, n := range builtIn {
 		if n.Chain == c {
 			return n
 		}

@@ -1,6 +1,11 @@
 package wallet
 
-// Network describes a chain and its coin.
+import (
+	"slices"
+	"time"
+)
+
+// Network is what is known about a chain.
 type Network struct {
 	Chain    Chain
 	Name     string // such as "ethereum"
@@ -15,65 +20,77 @@ type Network struct {
 	WrapEmitsTransfer bool
 	// L1Fee is set on rollups that charge a data fee on top of gas.
 	L1Fee bool
+	// BridgeMints is set where a bridge creates the coin without any call to the
+	// wallet, so that explorers list such deposits apart from transactions.
+	BridgeMints bool
+	// StakesToken is set where the withdrawals in a block pay out a token, not the coin.
+	StakesToken bool
+	// LogsCoin is set where an alias of the coin logs every movement of it.
+	LogsCoin bool
+	// FeeCollector is the account that gas is paid to, where an alias of the coin
+	// shows that payment as a transfer.
+	FeeCollector string
 
-	// coinContract is where the native coin poses as a token, if anywhere.
-	coinContract string
-	aliases      []string
+	// Stablecoins are the tokens that are known to track the US dollar.
+	Stablecoins []string
+	// Aliases maps a contract that is only a second face of an asset to that
+	// asset: another token, or [Native]. A movement may show under either or both.
+	Aliases map[string]string
+	// Prices is empty where the price services' names are unknown.
+	Prices PriceNames
+
+	// restatements are transactions whose events announce balances that already existed.
+	restatements []string
+	otherNames   []string
+}
+
+// PriceNames is what the price services call a chain and its coin.
+type PriceNames struct {
+	DefiLlama string // the chain
+	CoinGecko string // the asset platform
+	Coin      string // CoinGecko's id of the native coin, which DefiLlama takes too
+
+	// FormerCoin is the coin's id before the Unix time RenamedAt.
+	FormerCoin string
+	RenamedAt  int64
+}
+
+// CoinAt returns the id under which the native coin's price at a time is listed.
+func (p PriceNames) CoinAt(t time.Time) string {
+	if t.Unix() < p.RenamedAt {
+		return p.FormerCoin
+	}
+	return p.Coin
 }
 
 // SystemAddress emits a Transfer event for every movement of the native coin, on chains with EIP-7708.
 const SystemAddress = "0xfffffffffffffffffffffffffffffffffffffffe"
 
-// Echoes reports whether a token's Transfer events only repeat movements of the native coin.
-func (n Network) Echoes(token string) bool {
-	return token == SystemAddress || token == n.coinContract && token != ""
+// AliasOf returns the asset that a token is a second face of, or "" if it is an asset of its own.
+func (n *Network) AliasOf(token string) string {
+	if token == SystemAddress {
+		return Native
+	}
+	return n.Aliases[token]
 }
+
+// Folds reports whether a token is booked as another asset, being an alias or the wrapped coin.
+func (n *Network) Folds(token string) bool { return n.AliasOf(token) != "" || token == n.Wrapped }
+
+// IsStablecoin reports whether a token is known to track the US dollar.
+func (n *Network) IsStablecoin(token string) bool { return slices.Contains(n.Stablecoins, token) }
 
 // Coin returns the native coin as an asset.
 func (n Network) Coin() Asset { return Asset{Token: Native, Decimals: n.Decimals, Symbol: n.Symbol} }
 
-const opStackWETH = "0x4200000000000000000000000000000000000006"
+// Networks holds the chains that the configuration adds or extends. It may be nil.
+type Networks map[Chain]Network
 
-var networks = []Network{
-	{
-		Chain: Ethereum, Name: "ethereum", aliases: []string{"eth", "mainnet", "ethereum-mainnet"},
-		Symbol: "ETH", Decimals: 18, Wrapped: "0xc02aaa39b223fe8d0a0e5c4f27ead9083c756cc2",
-	},
-	{
-		Chain: "evm:10", Name: "optimism", aliases: []string{"op", "op-mainnet"},
-		Symbol: "ETH", Decimals: 18, Wrapped: opStackWETH, L1Fee: true,
-	},
-	{
-		Chain: "evm:56", Name: "bsc", aliases: []string{"bnb", "bnb-chain", "bnb-smart-chain", "binance-smart-chain"},
-		Symbol: "BNB", Decimals: 18, Wrapped: "0xbb4cdb9cbd36b01bd1cbaebf2de08d9173bc095c",
-	},
-	{
-		Chain: "evm:100", Name: "gnosis", aliases: []string{"xdai", "gnosis-chain"},
-		Symbol: "XDAI", Decimals: 18, Wrapped: "0xe91d153e0b41518a2ce8dd3d7944fa863463a97d",
-	},
-	{
-		Chain: "evm:137", Name: "polygon", aliases: []string{"matic", "polygon-pos"},
-		Symbol: "POL", Decimals: 18, Wrapped: "0x0d500b1d8e8ef31e21c99d1db9a6444d3adf1270",
-		coinContract: "0x0000000000000000000000000000000000001010",
-	},
-	{
-		Chain: "evm:8453", Name: "base",
-		Symbol: "ETH", Decimals: 18, Wrapped: opStackWETH, L1Fee: true,
-	},
-	{
-		Chain: "evm:42161", Name: "arbitrum", aliases: []string{"arb", "arbitrum-one"},
-		Symbol: "ETH", Decimals: 18, Wrapped: "0x82af49447d8a07e3bd95bd0d56f35241523fbab1", WrapEmitsTransfer: true,
-	},
-	{
-		Chain: "evm:43114", Name: "avalanche", aliases: []string{"avax", "avalanche-c-chain"},
-		Symbol: "AVAX", Decimals: 18, Wrapped: "0xb31f66aa3c1e785363f0875a1b74e27b85fd66c7",
-	},
-	{
-		Chain: "evm:59144", Name: "linea",
-		Symbol: "ETH", Decimals: 18, Wrapped: "0xe5d7c2a44ffddf6b295a15c148167daaaf5cf34f",
-	},
-	{
-		Chain: Solana, Name: "solana", aliases: []string{"sol", "solana:solana"},
-		Symbol: "SOL", Decimals: 9, Wrapped: "So11111111111111111111111111111111111111112",
-	},
+// Of returns what is known about a chain: what is configured, else what is built in.
+func (ns Networks) Of(chain Chain) *Network {
+	network, configured := ns[chain]
+	if !configured {
+		network = chain.Network()
+	}
+	return &network
 }

@@ -14,7 +14,8 @@ const (
 	// NoInternal lacks native coin paid out by contracts, such as the proceeds
 	// of a sale or a router's refund.
 	NoInternal Quality = 20
-	// Approximate has amounts that went through floating point.
+	// Approximate has amounts of the coin that went through floating point, or that
+	// were worked out from balances and may belong to another transaction of their block.
 	Approximate Quality = 30
 	// Exact is every movement, to the last base unit.
 	Exact Quality = 40

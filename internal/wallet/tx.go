@@ -22,8 +22,51 @@ type Tx struct {
 	// Fee is what the wallet paid for the transaction; nil if another did.
 	Fee *big.Int
 
-	changes      []Balance
-	wrap, unwrap wrapping
+	changes        []Balance
+	received, sent flow
+	wrap, unwrap   wrapping
+}
+
+// flow is what moved in one direction, as unsigned sums by asset.
+type flow struct {
+	direct []Balance
+	// aliased is what the assets' aliases show. Sources list a movement under the
+	// asset, its alias or both, so the greater of the two sums is what moved.
+	aliased []Balance
+	// parties are those at the other end, each with the token as it is booked.
+	parties []party
+}
+
+type party struct{ token, address string }
+
+// soleParty returns the one address at the other end of a token's transfers, or "".
+func (f *flow) soleParty(token string) (address string) {
+	for _, p := range f.parties {
+		if p.token != token {
+			continue
+		}
+		if address != "" && p.address != address {
+			return ""
+		}
+		address = p.address
+	}
+	return address
+}
+
+// total returns what moved, given the coin and the wrapped coin that wrapping implies.
+func (f *flow) total(n *Network, coin, wrapped *big.Int) []Balance {
+	sums := add(slices.Clone(f.direct), n.Coin(), coin)
+	sums = add(sums, Asset{Token: n.Wrapped, Decimals: n.Decimals}, wrapped)
+	for _, alias := range f.aliased {
+		i := indexOf(sums, alias.Token)
+		switch {
+		case i < 0:
+			sums = append(sums, alias)
+		case alias.Amount.Cmp(sums[i].Amount) > 0:
+			sums[i].Amount = alias.Amount
+		}
+	}
+	return sums
 }
 
 // wrapping is the evidence of wrapping in one direction. Sources show different
@@ -39,16 +82,22 @@ func (t *Tx) Change(asset Asset, amount *big.Int) { t.changes = add(t.changes, a
 
 // Transfer records a transfer. One that does not touch the wallet is ignored.
 func (t *Tx) Transfer(asset Asset, from, to string, amount *big.Int) {
-	side, other, signed := &t.wrap, from, amount
-	switch {
-	case from == to, t.Network.Echoes(asset.Token):
-		return
-	case from == t.Wallet:
-		side, other, signed = &t.unwrap, to, new(big.Int).Neg(amount)
-	case to != t.Wallet:
+	if (from == t.Wallet) == (to == t.Wallet) || slices.Contains(t.Network.restatements, t.Hash) {
 		return
 	}
-	t.Change(asset, signed)
+	moved, side, other := &t.received, &t.wrap, from
+	if from == t.Wallet {
+		moved, side, other = &t.sent, &t.unwrap, to
+	}
+	if t.Network.AliasOf(asset.Token) != "" {
+		if collector := t.Network.FeeCollector; collector == "" || other != collector {
+			moved.aliased = add(moved.aliased, t.Network.resolve(asset), amount)
+			t.meet(moved, asset, other, amount)
+		}
+		return
+	}
+	moved.direct = add(moved.direct, asset, amount)
+	t.meet(moved, asset, other, amount)
 
 	switch wrapper := t.Network.Wrapped; {
 	case wrapper == "":
@@ -59,6 +108,23 @@ func (t *Tx) Transfer(asset Asset, from, to string, amount *big.Int) {
 	case asset.Token == Native && from == wrapper:
 		t.unwrap.coin.Add(&t.unwrap.coin, amount)
 	}
+}
+
+// meet notes the other end of a transfer. Wrapping has none, and an empty transfer is a forger's.
+func (t *Tx) meet(moved *flow, asset Asset, other string, amount *big.Int) {
+	token := t.Network.resolve(asset).Token
+	wraps := token == Native && other == t.Network.Wrapped || asset.Token == t.Network.Wrapped && other == ZeroAddress
+	if wraps || amount.Sign() == 0 {
+		return
+	}
+	if address, err := t.Network.Chain.Address(other); err == nil {
+		moved.parties = append(moved.parties, party{token, address})
+	}
+}
+
+// Announce records a transfer of the coin that a source lists apart, and may list among the others too.
+func (t *Tx) Announce(from, to string, amount *big.Int) {
+	t.Transfer(Asset{Token: SystemAddress}, from, to, amount)
 }
 
 // Deposit records the wrapper's event for the wallet wrapping its coin.
@@ -88,11 +154,15 @@ func (w *wrapping) missing(wrapEmitsTransfer bool) (coin, token *big.Int) {
 // before the wrapped coin is folded. Zero changes are left out.
 func (t *Tx) Net() []Balance {
 	n := t.Network
-	net := slices.Clone(t.changes)
 	paid, minted := t.wrap.missing(n.WrapEmitsTransfer)
 	repaid, burnt := t.unwrap.missing(n.WrapEmitsTransfer)
-	net = add(net, n.Coin(), repaid.Sub(repaid, paid))
-	net = add(net, Asset{Token: n.Wrapped, Decimals: n.Decimals}, minted.Sub(minted, burnt))
+	net := t.received.total(n, repaid, minted)
+	for _, sent := range t.sent.total(n, paid, burnt) {
+		net = add(net, sent.Asset, new(big.Int).Neg(sent.Amount))
+	}
+	for _, change := range t.changes {
+		net = add(net, change.Asset, change.Amount)
+	}
 	return slices.DeleteFunc(net, isZero)
 }
 
@@ -106,7 +176,12 @@ func (t *Tx) AppendActions(actions []Action) []Action {
 			change.Amount = new(big.Int).Mul(maxAmount, big.NewInt(int64(change.Amount.Sign())))
 			change.Spam = true
 		}
-		actions = append(actions, t.action(Move, change))
+		move := t.action(Move, change)
+		move.Counterparty = t.received.soleParty(change.Token)
+		if change.Amount.Sign() < 0 {
+			move.Counterparty = t.sent.soleParty(change.Token)
+		}
+		actions = append(actions, move)
 	}
 	if t.Fee != nil && t.Fee.Sign() != 0 {
 		actions = append(actions, t.action(Fee, Balance{t.Network.Coin(), new(big.Int).Neg(t.Fee)}))
@@ -122,33 +197,3 @@ func (t *Tx) action(kind Kind, b Balance) Action {
 		Token: b.Token, Kind: kind, Amount: b.Amount, Decimals: b.Decimals, Symbol: b.Symbol, Spam: b.Spam,
 	}
 }
-
-// Fold sums balances by asset, counting the wrapped coin as the native one, and
-// leaves out those that come to zero.
-func (n Network) Fold(balances []Balance) []Balance {
-	folded := make([]Balance, 0, len(balances))
-	for _, b := range balances {
-		if b.Token == Native || b.Token == n.Wrapped {
-			b.Asset = n.Coin()
-		}
-		folded = add(folded, b.Asset, b.Amount)
-	}
-	return slices.DeleteFunc(folded, isZero)
-}
-
-// add never changes an amount in place, so amounts may be shared.
-func add(sums []Balance, asset Asset, amount *big.Int) []Balance {
-	if amount.Sign() == 0 {
-		return sums
-	}
-	for i := range sums {
-		if sums[i].Token == asset.Token {
-			sums[i].Amount = new(big.Int).Add(sums[i].Amount, amount)
-			sums[i].Spam = sums[i].Spam || asset.Spam
-			return sums
-		}
-	}
-	return append(sums, Balance{asset, amount})
-}
-
-func isZero(b Balance) bool { return b.Amount.Sign() == 0 }

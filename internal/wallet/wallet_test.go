@@ -3,8 +3,10 @@ package wallet_test
 import (
 	"maps"
 	"math/big"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 
@@ -34,6 +36,8 @@ func TestParseChain(t *testing.T) {
 	for in, want := range map[string]wallet.Chain{
 		"Ethereum": "evm:1", " ETH ": "evm:1", "1": "evm:1", "0x1": "evm:1", "EVM:001": "evm:1", "eip155:8453": "evm:8453",
 		"0X2105": "evm:8453", "Arbitrum One": "evm:42161", "1337": "evm:1337", "SOLANA": "solana",
+		"Ethereum Mainnet": "evm:1", "OP Mainnet": "evm:10", "BNB Chain": "evm:56", "BNB Smart Chain (BEP20)": "evm:56", "gnosis_chain": "evm:100",
+		"Avalanche C-Chain": "evm:43114", "Ethereum (Sepolia)": "", "1 chain": "",
 		"": "", "0": "", "-1": "", "evm:": "", "1.0": "", "bitcoin": "", "99999999999999999999": "",
 	} {
 		if got, err := wallet.ParseChain(in); got != want || (err == nil) != (want != "") {
@@ -68,6 +72,37 @@ func TestAddress(t *testing.T) {
 		}
 		if guess := wallet.GuessChain(c.in); err == nil && guess != c.chain {
 			t.Errorf("GuessChain(%q) = %s", c.in, guess)
+		}
+	}
+}
+
+func TestWhatIsMistakenForAnAddressIsNamed(t *testing.T) {
+	for given, want := range map[string]string{
+		"vitalik.eth": "an ENS name", "pay.Alice.ETH": "an ENS name", "bonfida.sol": "a name", "0xabc.eth": "an ENS name",
+		"cosmos1qypqxpq9qcrsszg2pvxq6rs0zqg3yyc5lzv7xu": "bech32", "lava@1qypqxpq9qcrsszg2pvxq6rs0zqg3yyc5lzv7xu": "bech32",
+		"bc1qar0srrr7xfkvy5l643lydnw9re59gtzzwf5mdq": "bech32", "BC1QAR0SRRR7XFKVY5L643LYDNW9RE59GTZZWF5MDQ": "bech32",
+		"c4e1qypqxpq9qcrsszg2pvxq6rs0zqg3yyc5lzv7xu": "bech32", "X-avax1qypqxpq9qcrsszg2pvxq6rs0zqg3yyc5lzv7xu": "bech32",
+		"1A1zP1eP5QGefi2DMPTfTL5SLmv7DivfNa": "Bitcoin", "TR7NHqjeKQxGTCi8q8ZY4pL8otSzgjLj6t": "Tron",
+		"base:" + me: "other text", "https://etherscan.io/address/" + me: "other text",
+		me[2:]: "without its 0x", hash: "64 hex digits",
+	} {
+		for _, chain := range []wallet.Chain{wallet.Ethereum, wallet.Solana} {
+			if _, err := chain.Address(given); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), hash) {
+				t.Errorf("%s on %s: %v", given, chain, err)
+			}
+		}
+	}
+}
+
+func TestChecksums(t *testing.T) {
+	for _, right := range []string{"0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed", "0xfB6916095ca1df60bB79Ce92cE3Ea74c37c5d359"} {
+		for given, warns := range map[string]bool{
+			right: false, strings.ToLower(right): false, strings.ToUpper(right): false,
+			strings.Replace(right, "B", "b", 1): true, strings.Replace(right, "9", "8", 1): true,
+		} {
+			if warning := wallet.ChecksumWarning(given); (warning != "") != warns {
+				t.Errorf("%s: %q", given, warning)
+			}
 		}
 	}
 }
@@ -118,15 +153,62 @@ func TestWrappingForAnotherIsAnOutflow(t *testing.T) {
 	}
 }
 
-func TestTheCoinPosingAsATokenCountsOnce(t *testing.T) {
-	const pol = "0x0000000000000000000000000000000000001010"
-	for chain, echo := range map[wallet.Chain]string{"evm:137": pol, wallet.Ethereum: wallet.SystemAddress} {
-		n := chain.Network()
-		tx := &wallet.Tx{Network: &n, Wallet: me}
-		tx.Transfer(n.Coin(), them, me, big.NewInt(5))
-		tx.Transfer(wallet.Asset{Token: echo}, them, me, big.NewInt(5))
-		if got := amounts(tx); !maps.Equal(got, map[string]string{"move native": "5"}) {
-			t.Errorf("on %s the actions are %v", chain, got)
+func TestAMovementCountsOnceUnderWhicheverFaceItShows(t *testing.T) {
+	const oldEURe, newEURe = "0xcb444e90d8198415266c6a2724b7900fb12fc56e", "0x420ca0f9b9b604ce0fd9c18ef134c705e5fa3430"
+	for _, c := range []struct {
+		chain        wallet.Chain
+		alias, asset string
+	}{
+		{wallet.Ethereum, wallet.SystemAddress, wallet.Native},
+		{"evm:10", "0xdeaddeaddeaddeaddeaddeaddeaddeaddead0000", wallet.Native},
+		{"evm:137", "0x0000000000000000000000000000000000001010", wallet.Native},
+		{"evm:324", "0x000000000000000000000000000000000000800a", wallet.Native},
+		{"evm:100", oldEURe, newEURe},
+	} {
+		n := c.chain.Network()
+		for _, faces := range [][]string{{c.alias}, {c.asset}, {c.alias, c.asset}} {
+			tx := &wallet.Tx{Network: &n, Wallet: me}
+			var listed []wallet.Balance
+			for _, face := range faces {
+				tx.Transfer(wallet.Asset{Token: face}, them, me, big.NewInt(7))
+				tx.Transfer(wallet.Asset{Token: face}, me, them, big.NewInt(2))
+				listed = append(listed, wallet.Balance{Asset: wallet.Asset{Token: face}, Amount: big.NewInt(5)})
+			}
+			if got := amounts(tx); !maps.Equal(got, map[string]string{"move " + c.asset: "5"}) {
+				t.Errorf("on %s, %v give the actions %v", c.chain, faces, got)
+			}
+			if held := n.Fold(listed); len(held) != 1 || held[0].Token != c.asset || held[0].Amount.Int64() != 5 {
+				t.Errorf("on %s, %v give the balances %v", c.chain, faces, held)
+			}
+		}
+	}
+	gnosis := wallet.Chain("evm:100").Network()
+	restated := &wallet.Tx{Network: &gnosis, Wallet: me, Hash: "0x3d64da1ffb038e3c76ab895d151d9823350f183f2821c9bd2ab49fc0ee583e93"}
+	restated.Transfer(wallet.Asset{Token: newEURe}, wallet.ZeroAddress, me, big.NewInt(5))
+	if got := amounts(restated); len(got) > 0 {
+		t.Errorf("the new contract's announcement of an old balance gives %v", got)
+	}
+}
+
+func TestBuiltInAddressesAreCanonical(t *testing.T) {
+	for _, id := range []uint64{1, 10, 25, 56, 100, 137, 324, 747, 2741, 8453, 42161, 42220, 43114, 59144} {
+		n := wallet.EVM(id).Network()
+		for _, address := range slices.Concat(n.Stablecoins, slices.Collect(maps.Keys(n.Aliases)), slices.Collect(maps.Values(n.Aliases))) {
+			if canonical, _ := n.Chain.Address(address); canonical != address && address != wallet.Native {
+				t.Errorf("%s has %s", n.Name, address)
+			}
+		}
+		if len(n.Stablecoins) == 0 || n.Prices.Coin == "" {
+			t.Errorf("%s lacks stablecoins or prices", n.Name)
+		}
+	}
+}
+
+func TestPolygonsCoinIsPricedAsMaticBeforePOL(t *testing.T) {
+	names := wallet.Chain("evm:137").Network().Prices
+	for month, want := range map[time.Month]string{time.August: "matic-network", time.October: "polygon-ecosystem-token"} {
+		if got := names.CoinAt(time.Date(2024, month, 1, 0, 0, 0, 0, time.UTC)); got != want {
+			t.Errorf("in %s 2024 it is %s", month, got)
 		}
 	}
 }
@@ -173,12 +255,13 @@ func TestActionsAreTheNetOfTheTransfers(t *testing.T) {
 }
 
 func TestLooksLikeSpam(t *testing.T) {
-	for _, symbol := range []string{"Visit usd-gift.org", "https://x", "PRIZE.COM", "$ Claim on t.me/x", "USD\u0421", "US\u200bDT", strings.Repeat("A", 300)} {
+	for _, symbol := range []string{"Visit usd-gift.org", "https://x", "PRIZE.COM", "$ Claim on t.me/x", "USD\u0421", "US\u200bDT", strings.Repeat("A", 300),
+		"ЕТН", "ΕΤΗ", "USDϹ", "ＵＳＤＣ", "𝐔𝐒𝐃𝐓", "ꓴꓢꓓꓔ", "ÚSDT", "USDⅭ", "ՍSDC", "ΡΕΡΕ", "USDC\u3164", "ｐｒｉｚｅ．ｃｏｍ"} {
 		if !wallet.LooksLikeSpam(symbol) {
 			t.Errorf("%q passes", symbol)
 		}
 	}
-	for _, symbol := range []string{"", "USDC", "USDC.e", "BTC.b", "USD₮0", "$WIF", "UNI-V2", "CLAIM", "yvCurve-stETH", "PT-sUSDE-27MAR2025", "币安人生", "ΞVE"} {
+	for _, symbol := range []string{"", "USDC", "USDC.e", "BTC.b", "USD₮0", "$WIF", "UNI-V2", "CLAIM", "yvCurve-stETH", "PT-sUSDE-27MAR2025", "币安人生", "ΞVE", "USD₮", "PÉPE", "РУБЛЬ", "µUSD", "🐸"} {
 		if wallet.LooksLikeSpam(symbol) {
 			t.Errorf("%q is taken for spam", symbol)
 		}

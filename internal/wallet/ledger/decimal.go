@@ -1,8 +1,12 @@
 package ledger
 
 import (
+	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math/big"
+	"math/bits"
+	"strconv"
 	"strings"
 )
 
@@ -71,22 +75,28 @@ func (d Decimal) Compare(e Decimal) int {
 
 // Add returns d + e.
 func (d Decimal) Add(e Decimal) Decimal {
-	if !d.Known() || !e.Known() {
+	switch {
+	case !d.Known() || !e.Known():
 		return Decimal{}
+	case d.units.Sign() == 0:
+		return e
 	}
 	return Decimal{new(big.Int).Add(d.units, e.units)}
 }
 
 // Sub returns d - e.
 func (d Decimal) Sub(e Decimal) Decimal {
-	if !d.Known() || !e.Known() {
+	switch {
+	case !d.Known() || !e.Known():
 		return Decimal{}
+	case e.units.Sign() == 0:
+		return d
 	}
 	return Decimal{new(big.Int).Sub(d.units, e.units)}
 }
 
-// share returns d × part / whole.
-func (d Decimal) share(part, whole *big.Int) Decimal {
+// Share returns d × part / whole.
+func (d Decimal) Share(part, whole *big.Int) Decimal {
 	switch {
 	case part.Sign() == 0:
 		return Zero
@@ -105,11 +115,14 @@ func (d Decimal) percentOf(base Decimal) Decimal {
 }
 
 // String is the exact value without trailing zeros, or "" if it is unknown.
-func (d Decimal) String() string {
+func (d Decimal) String() string { return string(d.Append(nil)) }
+
+// Append appends what [Decimal.String] returns.
+func (d Decimal) Append(b []byte) []byte {
 	if !d.Known() {
-		return ""
+		return b
 	}
-	return Whole(d.units, Places)
+	return AppendWhole(b, d.units, Places)
 }
 
 // Round is the value to a fixed number of places, at most [Places], or "" if it is unknown.
@@ -117,7 +130,7 @@ func (d Decimal) Round(places int) string {
 	if !d.Known() {
 		return ""
 	}
-	return fixed(divide(new(big.Int).Set(d.units), pow10(Places-places)), places)
+	return string(appendFixed(nil, divide(new(big.Int).Set(d.units), pow10(Places-places)), places))
 }
 
 // ParseDecimal reads plain digits with an optional sign and point, as PostgreSQL writes them.
@@ -144,7 +157,8 @@ func (d Decimal) MarshalJSON() ([]byte, error) { return d.AppendJSON(nil), nil }
 
 // UnmarshalJSON reads what [Decimal.MarshalJSON] writes.
 func (d *Decimal) UnmarshalJSON(raw []byte) (err error) {
-	if *d = (Decimal{}); string(raw) != "null" {
+	*d = Decimal{}
+	if string(raw) != "null" {
 		*d, err = ParseDecimal(strings.Trim(string(raw), `"`))
 	}
 	return err
@@ -155,28 +169,53 @@ func (d Decimal) AppendJSON(b []byte) []byte {
 	if !d.Known() {
 		return append(b, "null"...)
 	}
-	return append(append(append(b, '"'), d.String()...), '"')
+	return append(d.Append(append(b, '"')), '"')
 }
 
 // Whole writes an amount of base units in whole tokens, exactly and without trailing zeros.
-func Whole(amount *big.Int, decimals int) string {
+func Whole(amount *big.Int, decimals int) string { return string(AppendWhole(nil, amount, decimals)) }
+
+// AppendWhole appends what [Whole] returns.
+func AppendWhole(b []byte, amount *big.Int, decimals int) []byte {
 	if decimals <= 0 {
-		return amount.String()
+		return appendFixed(b, amount, 0)
 	}
-	return strings.TrimSuffix(strings.TrimRight(fixed(amount, decimals), "0"), ".")
+	return bytes.TrimSuffix(bytes.TrimRight(appendFixed(b, amount, decimals), "0"), []byte("."))
 }
 
-func fixed(units *big.Int, places int) string {
-	digits, sign := units.String(), ""
-	if places == 0 {
-		return digits
-	}
+func appendFixed(b []byte, units *big.Int, places int) []byte {
 	if units.Sign() < 0 {
-		digits, sign = digits[1:], "-"
+		b = append(b, '-')
 	}
-	if short := places + 1 - len(digits); short > 0 {
-		digits = strings.Repeat("0", short) + digits
+	digits := appendDigits(make([]byte, 0, 40), units)
+	point := max(len(digits)-places, 0)
+	if point == 0 {
+		b = append(b, '0')
 	}
-	point := len(digits) - places
-	return sign + digits[:point] + "." + digits[point:]
+	b = append(b, digits[:point]...)
+	if places == 0 {
+		return b
+	}
+	return appendPadded(append(b, '.'), digits[point:], places)
+}
+
+// appendDigits appends a number without its sign. Nearly all fit two words, and so are spared the allocations of math/big.
+func appendDigits(b []byte, n *big.Int) []byte {
+	if n.BitLen() > 127 {
+		return new(big.Int).Abs(n).Append(b, 10)
+	}
+	raw := n.FillBytes(make([]byte, 16))
+	high, low := bits.Div64(binary.BigEndian.Uint64(raw), binary.BigEndian.Uint64(raw[8:]), 1e19)
+	if high == 0 {
+		return strconv.AppendUint(b, low, 10)
+	}
+	return appendPadded(strconv.AppendUint(b, high, 10), strconv.AppendUint(make([]byte, 0, 19), low, 10), 19)
+}
+
+// appendPadded appends digits, after as many zeros as make up a width.
+func appendPadded(b, digits []byte, width int) []byte {
+	for range width - len(digits) {
+		b = append(b, '0')
+	}
+	return append(b, digits...)
 }

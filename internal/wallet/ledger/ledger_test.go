@@ -11,7 +11,8 @@ import (
 )
 
 // history reads lines of "block tx token amount usd", where the token "fee" is a fee in the native
-// coin, which has 4 decimals, and "?" is an unknown value. Actions are named a1, a2 and so on.
+// coin, which has 4 decimals, "?" is an unknown value, and a token that starts with "usd" is a
+// stablecoin. Actions are named a1, a2 and so on.
 func history(t *testing.T, lines string) (entries []ledger.Entry) {
 	t.Helper()
 	for i, line := range strings.Split(lines, ";") {
@@ -26,6 +27,7 @@ func history(t *testing.T, lines string) (entries []ledger.Entry) {
 		if e.Token == "fee" {
 			e.Token, e.Kind = wallet.Native, wallet.Fee
 		}
+		e.Stablecoin = strings.HasPrefix(e.Token, "usd")
 		e.USD, _ = ledger.ParseDecimal(usd)
 		entries = append(entries, e)
 	}

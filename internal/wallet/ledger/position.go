@@ -1,6 +1,9 @@
 package ledger
 
-import "math/big"
+import (
+	"math/big"
+	"slices"
+)
 
 // oversellDivisor allows a sale to exceed the holding by a fiftieth: 2 %.
 var oversellDivisor = big.NewInt(50)
@@ -10,12 +13,18 @@ var oversellDivisor = big.NewInt(50)
 // Think of every unit ever acquired as laid out on a line, in order. Lots are stretches of that
 // line and FIFO eats it from the left, so the holding is always its last Held units. Three numbers
 // therefore say which lots are open, and a history resumes from any [Booking] without a replay.
+// Only lots from an own transfer, which keep their dates, rearrange the line: see [Position.Replay].
 type Position struct {
 	Acquired, Held *big.Int
 	// Cost is the holding's weighted-average cost in all.
 	Cost Decimal
 	// Lots are the open lots, oldest first. A restored position needs only those within its Reach.
 	Lots []Lot
+}
+
+// NewPosition returns the position of a token that has never been held.
+func NewPosition() *Position {
+	return &Position{Acquired: new(big.Int), Held: new(big.Int), Cost: Zero}
 }
 
 // Lot is one acquisition.
@@ -34,6 +43,8 @@ type Slice struct {
 	Block    int64
 	Amount   *big.Int
 	Cost     Decimal
+	// Own is set if it moved between the owner's wallets, and so was neither bought nor sold.
+	Own bool
 }
 
 // Booking is what one entry did to its position.
@@ -41,10 +52,15 @@ type Booking struct {
 	*Entry
 	// Ordinal is the entry's place in its block.
 	Ordinal int
-	// Lots is the lot opened or the lots consumed.
+	// Lots is the lot opened or the lots consumed, after any that moved between the owner's wallets.
 	Lots []Slice
 	// Realized is the FIFO gain: zero for an acquisition, unknown if a price was.
 	Realized Decimal
+	// Average is the same by average cost.
+	Average Decimal
+	// Own is how much moved between the owner's wallets, or nil. Value is the cost or the proceeds of the rest.
+	Own   *big.Int
+	Value Decimal
 	// Uncovered is the part of a disposal that had no known cost; nil if there is none.
 	Uncovered *big.Int
 
@@ -79,70 +95,99 @@ func (l Lot) cut(from, to *big.Int) Slice {
 	if to.Cmp(l.End) < 0 {
 		high = start.Sub(to, start)
 	}
-	cost := l.Cost.share(high, l.Amount).Sub(l.Cost.share(low, l.Amount))
+	cost := l.Cost.Share(high, l.Amount).Sub(l.Cost.Share(low, l.Amount))
 	return Slice{ActionID: l.ActionID, Block: l.Block, Amount: low.Sub(high, low), Cost: cost}
 }
 
-func (p *Position) acquire(b *Booking) {
-	p.Acquired = new(big.Int).Add(p.Acquired, b.Amount)
-	p.Held = new(big.Int).Add(p.Held, b.Amount)
-	p.Cost = p.Cost.Add(b.USD)
-	p.Lots = append(p.Lots, Lot{ActionID: b.ID, Block: b.Block, Amount: b.Amount, Cost: b.USD, End: p.Acquired})
-	b.Lots = []Slice{{ActionID: b.ID, Block: b.Block, Amount: b.Amount, Cost: b.USD}}
-	b.Realized = Zero
+// book applies a leg and adds it to a booking. If it is a disposal, sale is its gain by average cost.
+func (p *Position) book(l leg, b *Booking) (sale Performance) {
+	b.Value = l.fifo
+	if l.Inflow() {
+		b.Lots = append(b.Lots, p.acquire(Slice{ActionID: l.ID, Block: l.Block, Amount: l.Amount, Cost: l.fifo}, l.average))
+		return Performance{}
+	}
+	amount := new(big.Int).Abs(l.Amount)
+	sold, uncovered := p.cover(amount)
+	if uncovered != nil {
+		l.fifo = l.fifo.Share(sold, amount)
+		l.average = l.average.Share(sold, amount)
+	}
+	lots, cost := p.release(sold)
+	b.Lots = append(slices.Clip(b.Lots), lots...)
+	b.Realized = l.fifo.Sub(costOfAll(lots))
+	b.Uncovered = uncovered
+	return Performance{
+		Wallet: l.Wallet, Token: l.Token, Block: l.Block, Time: l.Time,
+		Realized: l.average.Sub(cost), Cost: cost, Oversold: uncovered != nil,
+	}
 }
 
-// dispose books a disposal by FIFO, and returns it by average cost.
-func (p *Position) dispose(b *Booking) Performance {
-	sold, proceeds := new(big.Int).Abs(b.Amount), b.USD
-	if excess := new(big.Int).Sub(sold, p.Held); excess.Sign() > 0 {
-		if new(big.Int).Mul(excess, oversellDivisor).Cmp(p.Held) > 0 {
-			b.Uncovered, proceeds = excess, proceeds.share(p.Held, sold)
-		}
-		sold = p.Held
-	}
+// acquire lays a lot at the end of the line, and returns it.
+func (p *Position) acquire(lot Slice, averageCost Decimal) Slice {
+	p.Acquired = new(big.Int).Add(p.Acquired, lot.Amount)
+	p.Held = new(big.Int).Add(p.Held, lot.Amount)
+	p.Cost = p.Cost.Add(averageCost)
+	p.Lots = append(p.Lots, Lot{ActionID: lot.ActionID, Block: lot.Block, Amount: lot.Amount, Cost: lot.Cost, End: p.Acquired})
+	return lot
+}
 
-	b.Lots, b.Realized = p.consume(sold), proceeds
-	for _, slice := range b.Lots {
-		b.Realized = b.Realized.Sub(slice.Cost)
-	}
-
-	cost := p.Cost.share(sold, p.Held)
-	p.Held, p.Cost = new(big.Int).Sub(p.Held, sold), p.Cost.Sub(cost)
+// release gives up an amount that is held, and returns its lots by FIFO and its average cost.
+func (p *Position) release(amount *big.Int) (lots []Slice, averageCost Decimal) {
+	lots = p.oldest(amount)
+	averageCost = p.Cost.Share(amount, p.Held)
+	p.Held = new(big.Int).Sub(p.Held, amount)
+	p.Cost = p.Cost.Sub(averageCost)
 	if p.Held.Sign() == 0 {
 		p.Cost = Zero // Closing a position also ends an unknown cost.
 	}
-	return Performance{
-		Token: b.Token, Block: b.Block, Time: b.Time,
-		Realized: proceeds.Sub(cost), Cost: cost, Oversold: b.Uncovered != nil,
+	p.dropSpent()
+	return lots, averageCost
+}
+
+func (p *Position) dropSpent() {
+	spent := new(big.Int).Sub(p.Acquired, p.Held)
+	for len(p.Lots) > 0 && p.Lots[0].End.Cmp(spent) <= 0 {
+		p.Lots = p.Lots[1:]
 	}
 }
 
-func (p *Position) consume(amount *big.Int) (consumed []Slice) {
+// cover returns how much of a disposal the holding supplies, and the excess if that is past the tolerance.
+func (p *Position) cover(amount *big.Int) (sold, uncovered *big.Int) {
+	if amount.Cmp(p.Held) <= 0 {
+		return amount, nil
+	}
+	excess := new(big.Int).Sub(amount, p.Held)
+	if new(big.Int).Mul(excess, oversellDivisor).Cmp(p.Held) > 0 {
+		return p.Held, excess
+	}
+	return p.Held, nil
+}
+
+// costOf returns what a disposal would cost by each method, which is unknown for an oversell.
+func (p *Position) costOf(amount *big.Int) (fifo, average Decimal) {
+	sold, uncovered := p.cover(amount)
+	if uncovered != nil {
+		return Decimal{}, Decimal{}
+	}
+	return costOfAll(p.oldest(sold)), p.Cost.Share(sold, p.Held)
+}
+
+// oldest returns the lots, or parts of them, that FIFO gives up for an amount that is held.
+func (p *Position) oldest(amount *big.Int) (parts []Slice) {
 	from, to := p.Reach(amount)
-	for from.Cmp(to) < 0 {
-		lot := p.Lots[0]
-		consumed = append(consumed, lot.cut(from, to))
-		if from = lot.End; from.Cmp(to) <= 0 {
-			p.Lots = p.Lots[1:]
-		}
+	for i := 0; from.Cmp(to) < 0; i++ {
+		parts = append(parts, p.Lots[i].cut(from, to))
+		from = p.Lots[i].End
 	}
-	return consumed
+	return parts
 }
 
-// Outflows sums the disposals of every token that the entries touch, for [Position.Reach].
-func Outflows(entries []Entry) map[string]*big.Int {
-	sums := map[string]*big.Int{}
-	for i := range entries {
-		e := &entries[i]
-		if sums[e.Token] == nil {
-			sums[e.Token] = new(big.Int)
-		}
-		if !e.Inflow() {
-			sums[e.Token].Add(sums[e.Token], new(big.Int).Abs(e.Amount))
-		}
+func costOfAll(lots []Slice) Decimal {
+	sum := Zero
+	for _, lot := range lots {
+		sum = sum.Add(lot.Cost)
 	}
-	return sums
+	return sum
 }
 
 // Covers reports whether a restored position has every lot within the reach of an outflow.

@@ -1,6 +1,7 @@
 package ledger_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"slices"
@@ -26,11 +27,12 @@ func drawHistory(t *rapid.T, allPriced bool) (entries []ledger.Entry) {
 			TxIndex: rapid.IntRange(-1, 1).Draw(t, "index"), Token: rapid.SampledFrom(tokens).Draw(t, "token"),
 			Amount: new(big.Int).Mul(scale, big.NewInt(rapid.Int64Range(-105, 150).Draw(t, "amount"))),
 		}}
+		e.Stablecoin = e.Token == "A"
 		e.TxHash = fmt.Sprint(block, e.TxIndex)
 		if e.Token == wallet.Native && e.Amount.Sign() < 0 && rapid.Bool().Draw(t, "fee") {
 			e.Kind = wallet.Fee
 		}
-		if allPriced || rapid.IntRange(0, 9).Draw(t, "priced") > 0 {
+		if allPriced || rapid.IntRange(0, 2).Draw(t, "priced") > 0 {
 			e.USD = ledger.NewDecimal(big.NewInt(rapid.Int64Range(0, 1e9).Draw(t, "usd")), -3)
 		}
 		entries = append(entries, e)
@@ -45,7 +47,7 @@ func dump(r ledger.Result) string {
 		fmt.Fprintln(&b, s.ID)
 	}
 	for _, k := range r.Bookings {
-		fmt.Fprintln(&b, k.ID, k.Ordinal, k.Lots, k.Realized, k.Uncovered, k.Acquired, k.Held, k.HeldCost)
+		fmt.Fprintln(&b, k.ID, k.Ordinal, k.Trade, k.Lots, k.Realized, k.Uncovered, k.Acquired, k.Held, k.HeldCost)
 	}
 	return b.String()
 }
@@ -59,7 +61,8 @@ func TestQuantityAndCostAreConserved(t *testing.T) {
 			for _, b := range result.Bookings {
 				if b.Token == token && b.Inflow() {
 					quantity.Add(quantity, b.Amount)
-					fifoCost, averageCost = fifoCost.Add(b.USD), averageCost.Add(b.USD)
+					fifoCost = fifoCost.Add(b.Lots[0].Cost)
+					averageCost = averageCost.Add(b.Lots[0].Cost)
 				} else if b.Token == token {
 					for _, lot := range b.Lots {
 						quantity.Sub(quantity, lot.Amount)
@@ -128,14 +131,14 @@ func restore(stored []ledger.Booking, next []ledger.Entry) ledger.Book {
 	for _, b := range stored {
 		book[b.Token] = &ledger.Position{Acquired: b.Acquired, Held: b.Held, Cost: b.HeldCost}
 	}
-	outflows := ledger.Outflows(next)
+	outflows := outflows(next)
 	for _, b := range stored {
 		if !b.Inflow() || outflows[b.Token] == nil {
 			continue
 		}
 		p := book[b.Token]
 		if after, upTo := p.Reach(outflows[b.Token]); b.Acquired.Cmp(after) > 0 && new(big.Int).Sub(b.Acquired, b.Amount).Cmp(upTo) < 0 {
-			p.Lots = append(p.Lots, ledger.Lot{ActionID: b.ID, Block: b.Block, Amount: b.Amount, Cost: b.USD, End: b.Acquired})
+			p.Lots = append(p.Lots, ledger.Lot{ActionID: b.ID, Block: b.Block, Amount: b.Amount, Cost: b.Lots[0].Cost, End: b.Acquired})
 		}
 	}
 	return book
@@ -161,4 +164,16 @@ func TestIncrementalEqualsRebuilt(t *testing.T) {
 			t.Fatalf("got\n%s\nwant\n%s", got, want)
 		}
 	})
+}
+
+// outflows sums the disposals of every token that the entries touch.
+func outflows(entries []ledger.Entry) map[string]*big.Int {
+	sums := map[string]*big.Int{}
+	for _, e := range entries {
+		sums[e.Token] = cmp.Or(sums[e.Token], new(big.Int))
+		if !e.Inflow() {
+			sums[e.Token].Sub(sums[e.Token], e.Amount)
+		}
+	}
+	return sums
 }
