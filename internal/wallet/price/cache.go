@@ -1,6 +1,4 @@
-// Package pricing values actions in dollars from a cache in PostgreSQL. The first price found for
-// a token and time is kept for good, so a change of source never changes a gain.
-package pricing
+package price
 
 import (
 	"context"
@@ -18,8 +16,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/ledger"
-	"github.com/basalt-indexer/basalt/internal/wallet/price"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 )
 
 const (
@@ -28,49 +25,48 @@ const (
 	patience = 30 * time.Second
 	// memoryLimit is the number of prices that are also kept in memory.
 	memoryLimit = 50_000
+	retryBatch  = 500
 )
 
 // Source gives dollars for a whole token. It leaves out what it does not know, and may return
 // prices beside an error.
 type Source interface {
-	Prices(ctx context.Context, keys []price.Key) (map[price.Key]*apd.Decimal, error)
+	Prices(ctx context.Context, keys []Key) (map[Key]*apd.Decimal, error)
+	// Samples is Prices with the time of each.
+	Samples(ctx context.Context, keys []Key) (map[Key]Sample, error)
+	// Doubted returns those of the keys whose quotes their service has no confidence in.
+	Doubted(ctx context.Context, keys []Key) ([]Key, error)
 }
 
-// Options configure a [Cache].
-type Options struct {
+// CacheOptions configure a [Cache].
+type CacheOptions struct {
 	// Source may be nil: then only cached prices are used.
 	Source Source
 	// Resolution is the step, in whole seconds, that times are rounded down to.
 	Resolution time.Duration
 	// Retry is the first wait before a missing price is asked for again. It doubles ten times.
 	Retry time.Duration
+	// Refresh is how often the current prices of what is held are asked for.
+	Refresh time.Duration
 	// Spam says which tokens are worth a price in spite of their flag, and which are not.
 	Spam config.SpamLists
 	Log  *slog.Logger
 }
 
-// Cache is safe for concurrent use.
+// Cache values actions from the prices in PostgreSQL. The first price found for a token and time is
+// kept, so a change of source never changes a gain. It is safe for concurrent use.
 type Cache struct {
-	store    *signals.Store
-	opts     Options
+	store    *store.Store
+	opts     CacheOptions
 	failedAt atomic.Int64
 
 	mu     sync.Mutex
-	memory quotes
+	memory store.Prices
 }
 
-// quote is coefficient × 10^exponent dollars. Prices keep more places than a ledger.Decimal does.
-type quote struct {
-	coefficient *big.Int
-	exponent    int
-}
-
-// quotes hold a nil coefficient for a price that was asked for in vain.
-type quotes map[price.Key]quote
-
-// New returns a cache on the store's token_prices table.
-func New(store *signals.Store, opts Options) *Cache {
-	return &Cache{store: store, opts: opts, memory: quotes{}}
+// NewCache returns a cache on the store's token_prices table.
+func NewCache(tables *store.Store, opts CacheOptions) *Cache {
+	return &Cache{store: tables, opts: opts, memory: store.Prices{}}
 }
 
 // Value prices actions, other than spam and unscaled ones. It fails only if the database does: a
@@ -90,16 +86,16 @@ func (c *Cache) Value(ctx context.Context, actions []wallet.Action) ([]ledger.En
 	for i := range actions {
 		a := &actions[i]
 		entries[i].Action = *a
-		if q := found[c.key(a)]; q.coefficient != nil && !a.Unscaled() {
-			entries[i].USD = ledger.NewDecimal(product.Abs(product.Mul(a.Amount, q.coefficient)), q.exponent-a.Decimals)
+		if q := found[c.key(a)]; q.Coefficient != nil && !a.Unscaled() {
+			entries[i].USD = ledger.NewDecimal(product.Abs(product.Mul(a.Amount, q.Coefficient)), q.Exponent-a.Decimals)
 		}
 	}
 	return entries, nil
 }
 
-func (c *Cache) key(a *wallet.Action) price.Key {
+func (c *Cache) key(a *wallet.Action) Key {
 	at := a.Time.Unix()
-	return price.Key{Chain: a.Chain, Token: a.Token, Time: time.Unix(at-at%int64(c.opts.Resolution/time.Second), 0).UTC()}
+	return Key{Chain: a.Chain, Token: a.Token, Time: time.Unix(at-at%int64(c.opts.Resolution/time.Second), 0).UTC()}
 }
 
 func (c *Cache) isSpam(a *wallet.Action) bool {
@@ -109,23 +105,24 @@ func (c *Cache) isSpam(a *wallet.Action) bool {
 	return slices.Contains(c.opts.Spam.Deny[a.Chain], a.Token)
 }
 
-func (c *Cache) recall(actions []wallet.Action) (found quotes, missing []price.Key) {
+func (c *Cache) recall(actions []wallet.Action) (found store.Prices, missing []Key) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	found = make(quotes, len(actions))
+	found = make(store.Prices, len(actions))
 	for i := range actions {
 		key := c.key(&actions[i])
 		if _, seen := found[key]; seen || c.isSpam(&actions[i]) || actions[i].Unscaled() {
 			continue
 		}
-		if found[key] = c.memory[key]; found[key].coefficient == nil {
+		found[key] = c.memory[key]
+		if found[key].Coefficient == nil {
 			missing = append(missing, key)
 		}
 	}
 	return found, missing
 }
 
-func (c *Cache) remember(found quotes) {
+func (c *Cache) remember(found store.Prices) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.memory)+len(found) > memoryLimit {
@@ -135,9 +132,9 @@ func (c *Cache) remember(found quotes) {
 }
 
 // find reads prices from the table, and asks the source for those that nobody has asked for yet.
-func (c *Cache) find(ctx context.Context, keys []price.Key) (quotes, error) {
-	found, err := c.load(ctx, keys)
-	keys = slices.DeleteFunc(keys, func(key price.Key) bool { _, asked := found[key]; return asked })
+func (c *Cache) find(ctx context.Context, keys []Key) (store.Prices, error) {
+	found, err := c.store.Prices(ctx, keys)
+	keys = slices.DeleteFunc(keys, func(key Key) bool { _, asked := found[key]; return asked })
 	if err != nil || len(keys) == 0 || c.opts.Source == nil || time.Since(time.Unix(c.failedAt.Load(), 0)) < patience {
 		return found, err
 	}
@@ -149,11 +146,22 @@ func (c *Cache) find(ctx context.Context, keys []price.Key) (quotes, error) {
 	return found, err
 }
 
-func (c *Cache) ask(ctx context.Context, keys []price.Key) (answers map[price.Key]*apd.Decimal, ok bool) {
+func (c *Cache) ask(ctx context.Context, keys []Key) (answers map[Key]*apd.Decimal, ok bool) {
 	answers, err := c.opts.Source.Prices(ctx, keys)
 	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 		c.failedAt.Store(time.Now().Unix())
 		c.opts.Log.Warn("some prices are unknown for now and will be asked for again", "prices", len(keys)-len(answers), "error", err)
 	}
 	return answers, err == nil
+}
+
+// save records the answers and the misses, and returns what the table then holds.
+func (c *Cache) save(ctx context.Context, keys []Key, answers map[Key]*apd.Decimal) (store.Prices, error) {
+	dollars := make([]string, len(keys))
+	for i, key := range keys {
+		if usd := answers[key]; usd != nil {
+			dollars[i] = usd.Text('f')
+		}
+	}
+	return c.store.SavePrices(ctx, keys, dollars)
 }

@@ -1,12 +1,15 @@
 package price
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cockroachdb/apd/v3"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
@@ -31,6 +34,9 @@ type llama struct{ client wire.Client }
 func (llama) split(questions []question) (groups [][]question) {
 	room := 0
 	for _, q := range questions {
+		if q.coin.native == "" && q.coin.llama == "" {
+			continue
+		}
 		for times := q.times; len(times) > 0; {
 			if room < coinCost+timeCost {
 				groups, room = append(groups, nil), llamaURLBudget
@@ -46,6 +52,16 @@ func (llama) split(questions []question) (groups [][]question) {
 type llamaPoint struct {
 	Time  wire.Scalar `json:"timestamp"`
 	Price wire.Scalar `json:"price"`
+	// Confidence runs from 0 to 1. Some points have none.
+	Confidence wire.Scalar `json:"confidence"`
+}
+
+// leastConfidence is what DefiLlama's own bridge statistics ask of a price.
+var leastConfidence = apd.New(5, -1)
+
+func doubts(confidence wire.Scalar) bool {
+	rating, _, err := apd.NewFromString(string(confidence))
+	return err == nil && rating.Form == apd.Finite && rating.Cmp(leastConfidence) < 0
 }
 
 // llamaReply has a point for each coin when one time was asked for, and a list
@@ -95,7 +111,10 @@ func (l llama) ask(ctx context.Context, questions []question) (map[coin][]sample
 		for _, point := range append(entry.Points, entry.llamaPoint) {
 			if point.Price != "" {
 				seconds, _ := c.Units("timestamp", point.Time, 0)
-				samples[q.coin] = appendSample(samples[q.coin], seconds.Int64(), llamaReach, point.Price)
+				for _, quote := range appendSample(nil, seconds.Int64(), llamaReach, point.Price) {
+					quote.doubted = doubts(cmp.Or(point.Confidence, entry.Confidence))
+					samples[q.coin] = append(samples[q.coin], quote)
+				}
 			}
 		}
 	}

@@ -2,24 +2,22 @@ package price
 
 import "github.com/basalt-indexer/basalt/internal/wallet"
 
-// names is what the services call a chain.
-type names struct {
+// coin is a token as the services name it. A name is empty where it is not known.
+type coin struct {
+	native   string // CoinGecko's id of a native coin, which DefiLlama takes too
 	llama    string // DefiLlama's chain
 	platform string // CoinGecko's asset platform
-	native   string // CoinGecko's id of the native coin, which DefiLlama takes too
+	token    string // empty for a native coin
 }
 
-var chainNames = map[wallet.Chain]names{
-	wallet.Ethereum: {"ethereum", "ethereum", "ethereum"},
-	"evm:10":        {"optimism", "optimistic-ethereum", "ethereum"},
-	"evm:56":        {"bsc", "binance-smart-chain", "binancecoin"},
-	"evm:100":       {"xdai", "xdai", "xdai"},
-	"evm:137":       {"polygon", "polygon-pos", "polygon-ecosystem-token"},
-	"evm:8453":      {"base", "base", "ethereum"},
-	"evm:42161":     {"arbitrum", "arbitrum-one", "ethereum"},
-	"evm:43114":     {"avax", "avalanche", "avalanche-2"},
-	"evm:59144":     {"linea", "linea", "ethereum"},
-	wallet.Solana:   {"solana", "solana", "solana"},
+// coin names a key's token. It is not ok if the token is no address.
+func (c *Client) coin(key Key) (named coin, ok bool) {
+	names := c.networks.Of(key.Chain).Prices
+	if key.Token == wallet.Native {
+		return coin{native: names.CoinAt(key.Time)}, true
+	}
+	token, err := key.Chain.Address(key.Token)
+	return coin{llama: names.DefiLlama, platform: names.CoinGecko, token: token}, err == nil
 }
 
 func (c coin) llamaID() string {

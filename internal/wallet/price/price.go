@@ -1,5 +1,5 @@
-// Package price looks up what tokens were worth in US dollars at past times.
-// A price that no service knows is absent from the answer, never zero.
+// Package price looks up what tokens are and were worth in US dollars: a [Client] asks the
+// services, and a [Cache] keeps their answers. A price that no service knows is absent, never zero.
 package price
 
 import (
@@ -14,9 +14,11 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"github.com/basalt-indexer/basalt/internal/coingecko"
 	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 )
 
 // The types of price service.
@@ -35,25 +37,14 @@ type Spec struct {
 
 // Options apply to all price services.
 type Options struct {
-	Timeout time.Duration // for each request; 5 s if zero
-	Retries int
-	// PricesAs prices a chain's tokens as those of another, such as a fork's as Ethereum's.
-	PricesAs map[wallet.Chain]wallet.Chain
+	Timeout  time.Duration // for each request; 5 s if zero
+	Retries  int
+	Networks wallet.Networks
 	Log      *slog.Logger
 }
 
 // Key asks for the price of one whole token at a time.
-type Key struct {
-	Chain wallet.Chain
-	Token string // a canonical address, or wallet.Native
-	Time  time.Time
-}
-
-// coin is a token as the services name it.
-type coin struct {
-	names
-	token string // empty for the native coin
-}
+type Key = store.PriceKey
 
 // question is the times wanted for one coin, in Unix seconds, ascending.
 type question struct {
@@ -74,37 +65,38 @@ type service interface {
 type Client struct {
 	fleet    *fleet.Fleet
 	services []service
-	pricesAs map[wallet.Chain]wallet.Chain
+	networks wallet.Networks
 }
 
 // New returns a client of the given services. It makes no request.
 func New(specs []Spec, opts Options) (*Client, error) {
 	endpoints := make([]fleet.Spec, len(specs))
 	for i, spec := range specs {
-		var url string
-		var rate float64
+		endpoint := fleet.Spec{Name: spec.Type, Kind: spec.Type, Secrets: []string{spec.APIKey}}
 		switch spec.Type {
 		case DefiLlama:
-			url, rate = llamaDefaults(spec.APIKey)
-		case CoinGecko:
-			url, rate = geckoDefaults(spec.APIKey)
+			endpoint.URL, endpoint.RateLimit = llamaDefaults(spec.APIKey)
+			if spec.URL != "" {
+				endpoint.URL, endpoint.RateLimit = spec.URL, 0
+			}
+			endpoint.RateLimit = cmp.Or(spec.RateLimit, endpoint.RateLimit)
+		case CoinGecko: // its client sets the pace
+			endpoint.URL = cmp.Or(spec.URL, coingecko.PublicURL)
+			endpoint.Headers = coingecko.KeyHeader(endpoint.URL, spec.APIKey)
 		default:
 			return nil, fmt.Errorf("price service %d: unknown type %.40q: use %s or %s", i+1, spec.Type, DefiLlama, CoinGecko)
 		}
-		if spec.URL != "" {
-			url, rate = spec.URL, 0
-		}
-		endpoints[i] = fleet.Spec{Name: spec.Type, Kind: spec.Type, URL: url, Secrets: []string{spec.APIKey}, RateLimit: cmp.Or(spec.RateLimit, rate)}
+		endpoints[i] = endpoint
 	}
 	all, err := wire.NewFleet(endpoints, opts.Timeout, opts.Retries, opts.Log)
 	if err != nil {
 		return nil, fmt.Errorf("price services: %w", err)
 	}
-	c := &Client{fleet: all, pricesAs: opts.PricesAs}
+	c := &Client{fleet: all, networks: opts.Networks}
 	for i, endpoint := range all.Endpoints() {
 		var s service = llama{wire.Client{Endpoint: endpoint}}
 		if specs[i].Type == CoinGecko {
-			s = newGecko(endpoint, specs[i])
+			s = gecko{coingecko.New(endpoint, coingecko.Options{RateLimit: specs[i].RateLimit, URLSetting: "url", KeySetting: "api_key"})}
 		}
 		c.services = append(c.services, s)
 	}
@@ -117,14 +109,59 @@ func (c *Client) Fleet() *fleet.Fleet { return c.fleet }
 // Prices returns the prices that are known. With an error, which means that a
 // service failed and some key is still unpriced, it returns those that it found.
 func (c *Client) Prices(ctx context.Context, keys []Key) (map[Key]*apd.Decimal, error) {
-	prices, open := make(map[Key]*apd.Decimal, len(keys)), map[coin][]Key{}
+	samples, err := c.Samples(ctx, keys)
+	prices := make(map[Key]*apd.Decimal, len(samples))
+	for key, found := range samples {
+		prices[key] = found.USD
+	}
+	return prices, err
+}
+
+// Sample is a price, and the time at which its service took it.
+type Sample struct {
+	USD *apd.Decimal
+	At  time.Time
+}
+
+// Samples is [Client.Prices] with the time of each.
+func (c *Client) Samples(ctx context.Context, keys []Key) (map[Key]Sample, error) {
+	found := c.lookUp(ctx, c.services, keys)
+	if !found.unanswered {
+		return found.prices, nil
+	}
+	return found.prices, found.failure
+}
+
+// Doubted returns those of the keys for which a service had a quote that it doubts itself, before
+// any other gave a price.
+func (c *Client) Doubted(ctx context.Context, keys []Key) ([]Key, error) {
+	// Only DefiLlama rates its quotes, so the services after it need no asking.
+	raters := len(c.services)
+	for raters > 0 && c.fleet.Endpoints()[raters-1].Kind() != DefiLlama {
+		raters--
+	}
+	found := c.lookUp(ctx, c.services[:raters], keys)
+	return found.doubted, found.failure
+}
+
+// findings are the answers of all the services.
+type findings struct {
+	prices  map[Key]Sample
+	doubted []Key
+	// unanswered is set if some key has no price, and failure if some service failed.
+	unanswered bool
+	failure    error
+}
+
+func (c *Client) lookUp(ctx context.Context, services []service, keys []Key) findings {
+	found := findings{prices: make(map[Key]Sample, len(keys))}
+	open := map[coin][]Key{}
 	for _, key := range keys {
 		if coin, ok := c.coin(key); ok {
 			open[coin] = append(open[coin], key)
 		}
 	}
-	var failures []error
-	for i, s := range c.services {
+	for i, s := range services {
 		endpoint := c.fleet.Endpoints()[i]
 		for _, group := range s.split(questions(open)) {
 			var samples map[coin][]sample
@@ -136,30 +173,17 @@ func (c *Client) Prices(ctx context.Context, keys []Key) (map[Key]*apd.Decimal, 
 				err = fmt.Errorf("%s is resting or turned off", endpoint)
 			}
 			if err != nil {
-				failures = append(failures, err)
+				found.failure = errors.Join(found.failure, err)
 				break
 			}
 			for _, q := range group {
-				open[q.coin] = answer(q, samples[q.coin], open[q.coin], prices)
+				open[q.coin] = found.answer(q, samples[q.coin], open[q.coin])
 			}
 		}
 		maps.DeleteFunc(open, func(_ coin, keys []Key) bool { return len(keys) == 0 })
 	}
-	if len(open) == 0 {
-		return prices, nil
-	}
-	return prices, errors.Join(failures...)
-}
-
-// coin names a key's token, if the services can know of it.
-func (c *Client) coin(key Key) (coin, bool) {
-	chain := cmp.Or(c.pricesAs[key.Chain], key.Chain)
-	names, known := chainNames[chain]
-	if key.Token == wallet.Native {
-		return coin{names: names}, known
-	}
-	token, err := chain.Address(key.Token)
-	return coin{names, token}, known && err == nil
+	found.unanswered = len(open) > 0
+	return found
 }
 
 func questions(open map[coin][]Key) []question {
@@ -177,16 +201,21 @@ func questions(open map[coin][]Key) []question {
 }
 
 // answer prices the keys that q asked about, and returns the keys still open.
-func answer(q question, samples []sample, keys []Key, prices map[Key]*apd.Decimal) []Key {
+func (f *findings) answer(q question, samples []sample, keys []Key) []Key {
 	slices.SortFunc(samples, func(a, b sample) int { return cmp.Compare(a.time, b.time) })
 	return slices.DeleteFunc(keys, func(key Key) bool {
 		if _, asked := slices.BinarySearch(q.times, key.Time.Unix()); !asked {
 			return false
 		}
-		price := nearest(samples, key.Time.Unix())
-		if price != nil {
-			prices[key] = price
+		quote := nearest(samples, key.Time.Unix())
+		switch {
+		case quote == nil:
+			return false
+		case quote.doubted:
+			f.doubted = append(f.doubted, key)
+			return false
 		}
-		return price != nil
+		f.prices[key] = Sample{quote.price, time.Unix(quote.time, 0).UTC()}
+		return true
 	})
 }

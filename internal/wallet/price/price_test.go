@@ -8,8 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/samples"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
+	_ "github.com/basalt-indexer/basalt/internal/testkit/loopback" // no test reaches another host
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/price"
 )
@@ -86,7 +87,7 @@ func TestAnUnknownChainIsUnpricedUnlessItBorrowsPrices(t *testing.T) {
 	if prices, err := open(t, world, price.Options{}, price.DefiLlama).Prices(t.Context(), keys); len(prices) > 0 || err != nil {
 		t.Errorf("%d prices: %v", len(prices), err)
 	}
-	check(t, world, open(t, world, price.Options{PricesAs: map[wallet.Chain]wallet.Chain{"evm:1337": wallet.Ethereum}}, price.DefiLlama), keys)
+	check(t, world, open(t, world, price.Options{Networks: wallet.Networks{"evm:1337": wallet.Ethereum.Network()}}, price.DefiLlama), keys)
 }
 
 func TestReplies(t *testing.T) {

@@ -89,7 +89,8 @@ func (p pair) History(ctx context.Context, b *Batch) ([]Step, error) {
 			b.Add(tx)
 			through = max(through, tx.Block)
 		}
-		if leads = leads[n:]; len(leads) == 0 {
+		leads = leads[n:]
+		if len(leads) == 0 {
 			through = b.Range.To
 		}
 		return through, nil

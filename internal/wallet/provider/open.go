@@ -22,7 +22,8 @@ func New(types []Type, specs []Spec, opts Options) (*Router, error) {
 	for i := range specs {
 		spec := &specs[i]
 		var err error
-		if kinds[i], err = spec.resolve(types); err != nil {
+		kinds[i], err = spec.resolve(types)
+		if err != nil {
 			return nil, fmt.Errorf("provider %d (%.40s): %w", i+1, spec.Type, err)
 		}
 		endpoints[i] = fleet.Spec{
@@ -38,9 +39,7 @@ func New(types []Type, specs []Spec, opts Options) (*Router, error) {
 	for i, endpoint := range all.Endpoints() {
 		for _, chain := range specs[i].Chains {
 			if r.routes[chain] == nil {
-				if r.routes[chain], err = newRoute(all, chain, opts.Wrapped[chain]); err != nil {
-					return nil, err
-				}
+				r.routes[chain] = &route{fleet: all, network: opts.Networks.Of(chain)}
 			}
 			route := r.routes[chain]
 			source := kinds[i].Connect(Conn{Client: wire.Client{Endpoint: endpoint}, Spec: specs[i], Network: route.network})

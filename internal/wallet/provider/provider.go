@@ -9,7 +9,7 @@ import (
 	"math/big"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
 )
@@ -28,11 +28,10 @@ type Spec struct {
 
 // Options apply to all providers.
 type Options struct {
-	Timeout time.Duration // for each request; 5 s if zero
-	Retries int           // further rounds after every provider has failed
-	// Wrapped sets a chain's wrapped native coin, over the built-in one.
-	Wrapped map[wallet.Chain]string
-	Log     *slog.Logger
+	Timeout  time.Duration // for each request; 5 s if zero
+	Retries  int           // further rounds after every provider has failed
+	Networks wallet.Networks
+	Log      *slog.Logger
 }
 
 // Query asks for one wallet's actions in a range of blocks.
@@ -47,6 +46,9 @@ type Query struct {
 	MinQuality wallet.Quality
 	// Accounts are the Solana token accounts that earlier pages returned.
 	Accounts []string
+	// Thorough is set when the blocks are read again because a balance differs,
+	// which is worth requests that an ordinary reading saves.
+	Thorough bool
 }
 
 // Page is the answer to a [Query].
@@ -95,7 +97,11 @@ type Source struct {
 	Finder    Finder
 	Reader    Reader
 	Balancer  Balancer
+	Archive   Archive
 	Counter   Counter
+	Watcher   Watcher
+	// ListsAll is set if the Balancer gives every holding, whatever tokens it is asked for.
+	ListsAll bool
 }
 
 // WithoutL1Fees is the quality of a source that is exact but may leave the L1 part out of a fee.
@@ -138,6 +144,8 @@ type Lead struct {
 type Reader interface {
 	BlockAt(ctx context.Context, t time.Time) (int64, error)
 	BlockTime(ctx context.Context, block int64) (time.Time, error)
+	BlockHash(ctx context.Context, block int64) (string, error)
+	Describe(ctx context.Context, token string) (wallet.Asset, error)
 	// Read returns what a transaction did to a wallet, and whether that includes
 	// native coin moved by contracts.
 	Read(ctx context.Context, address, hash string) (tx *wallet.Tx, whole bool, err error)
@@ -148,6 +156,13 @@ type Balancer interface {
 	// Balances returns the wallet's holdings. One that cannot list them looks up
 	// the native coin, the wrapped coin and the given tokens, which it need not describe.
 	Balances(ctx context.Context, address string, tokens []string) ([]wallet.Balance, error)
+}
+
+// Archive reads past holdings.
+type Archive interface {
+	// BalancesAt looks up the native coin, the wrapped coin and the given tokens at
+	// the end of a block. It leaves out a token that gives no balance.
+	BalancesAt(ctx context.Context, address string, tokens []string, block int64) ([]wallet.Balance, error)
 }
 
 // Counter counts transactions without reading them.

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
 )
@@ -20,9 +21,9 @@ var (
 	// says nothing about the question.
 	ErrUnavailable = errors.New("no provider is available")
 	// ErrInvalid means that asking again cannot help.
-	ErrInvalid = errors.New("no provider can answer this")
+	ErrInvalid = hopeless.Errorf("no provider can answer this")
 	// ErrUnsupported means that no configured provider does this on this chain.
-	ErrUnsupported = errors.New("no provider is configured for this")
+	ErrUnsupported = hopeless.Errorf("no provider is configured for this")
 )
 
 // route is the providers of one chain.
@@ -37,17 +38,6 @@ type member struct {
 	Source
 	endpoint *fleet.Endpoint
 	head     atomic.Int64 // the last that it reported
-}
-
-func newRoute(f *fleet.Fleet, chain wallet.Chain, wrapped string) (*route, error) {
-	network := chain.Network()
-	if wrapped != "" {
-		var err error
-		if network.Wrapped, err = chain.Address(wrapped); err != nil {
-			return nil, fmt.Errorf("the wrapped coin of %s: %w", chain, err)
-		}
-	}
-	return &route{fleet: f, network: &network}, nil
 }
 
 func anyMember(*member) bool { return true }
@@ -75,7 +65,8 @@ func ask[T any](ctx context.Context, r *route, able func(*member) bool, attempt 
 			return answer, err
 		}
 		if failed, ok := errors.AsType[fleet.Faults](err); ok {
-			if faults = append(faults, failed...); failed[len(failed)-1].Class == fleet.Behind {
+			faults = append(faults, failed...)
+			if failed[len(failed)-1].Class == fleet.Behind {
 				break
 			}
 		} else if !errors.Is(err, fleet.ErrNoEndpoint) {
@@ -133,19 +124,19 @@ func (r *route) judge(ctx context.Context, all fleet.Faults) error {
 			faults = slices.Insert(faults, 0, fault)
 		}
 	}
-	hopeless := len(faults) == len(r.members)
+	noneCan := len(faults) == len(r.members)
 	for _, fault := range faults {
 		switch m := memberAt(r.members, fault.Endpoint); {
 		case fault.Class == fleet.Invalid:
 			return fmt.Errorf("%w: %w", ErrInvalid, fault)
 		case fault.Class == fleet.Pruned || fault.Class == fleet.Unsupported || fault.Class == fleet.TooLarge:
-		case fault.Class.MayBeTheItems() && m.answers(ctx, fault):
-			hopeless = false
+		case fault.Class.CanBeItemsFault() && m.answers(ctx, fault):
+			noneCan = false
 		default:
 			return fmt.Errorf("%w on %s: %w", ErrUnavailable, r.network.Name, faults)
 		}
 	}
-	if hopeless {
+	if noneCan {
 		return fmt.Errorf("%w: %w", ErrInvalid, faults)
 	}
 	return faults

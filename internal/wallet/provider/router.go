@@ -71,7 +71,7 @@ func (r *Router) History(ctx context.Context, q Query) (Page, error) {
 	}
 	return ask(ctx, route, able, func(ctx context.Context, m *member) (Page, error) {
 		page, err := m.history(ctx, NewBatch(q, route.network, m.Quality))
-		if best := route.tiers(anyMember)[0][0].Quality; best > m.Quality {
+		if best := route.tiers(anyMember)[0][0].Quality; best > max(m.Quality, page.Quality) {
 			page.Better = best
 		}
 		return page, err
@@ -106,26 +106,6 @@ func (m *member) history(ctx context.Context, b *Batch) (Page, error) {
 		}
 	}
 	return page, nil
-}
-
-// Balances returns a wallet's present holdings, with the wrapped coin folded.
-// Providers that cannot list holdings look up just the given tokens.
-func (r *Router) Balances(ctx context.Context, chain wallet.Chain, address string, tokens []string) ([]wallet.Balance, error) {
-	route := r.route(chain)
-	tokens = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(tokens))), func(token string) bool {
-		return token == wallet.Native || token == route.network.Wrapped
-	})
-	if err := checkAddresses(chain, address, tokens); err != nil {
-		return nil, err
-	}
-	balances, err := ask(ctx, route, func(m *member) bool { return m.Balancer != nil },
-		func(ctx context.Context, m *member) ([]wallet.Balance, error) {
-			return m.Balancer.Balances(ctx, address, tokens)
-		})
-	if err != nil {
-		return nil, err
-	}
-	return route.network.Fold(balances), nil
 }
 
 // Count returns a cheap lower bound on a wallet's transactions, which may stop at atMost.

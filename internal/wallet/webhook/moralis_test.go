@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/basalt-indexer/basalt/internal/samples"
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 )
 

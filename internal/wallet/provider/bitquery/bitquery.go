@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
@@ -25,7 +26,7 @@ func Type() provider.Type {
 		Name: "bitquery", URL: "https://streaming.bitquery.io/graphql", RateLimit: 0.5,
 		Serves: func(chain wallet.Chain) bool { return networks[chain] != "" },
 		Connect: func(conn provider.Conn) provider.Source {
-			q := &bitquery{conn.Client, networks[conn.Network.Chain]}
+			q := &bitquery{client: conn.Client, network: networks[conn.Network.Chain]}
 			q.client.Header = http.Header{"Authorization": {"Bearer " + conn.Spec.APIKey}}
 			return provider.Source{Quality: provider.WithoutL1Fees(conn.Network), Historian: q}
 		},
@@ -35,6 +36,7 @@ func Type() provider.Type {
 type bitquery struct {
 	client  wire.Client
 	network string
+	archive atomic.Bool // set once the plan is known to reach back to the first block
 }
 
 // row is a row of any cube, with the fields that were asked for.
@@ -105,11 +107,16 @@ func (q *bitquery) rows(ctx context.Context, dataset, cube string) ([]row, error
 }
 
 func (q *bitquery) Head(ctx context.Context) (int64, error) {
-	rows, err := q.rows(ctx, "realtime", `Blocks(limit: {count: 1}, orderBy: {descending: Block_Number}) { Block { Number } }`)
+	return q.endBlock(ctx, "realtime", "descending")
+}
+
+// endBlock returns the block that comes first in a dataset, in the given order.
+func (q *bitquery) endBlock(ctx context.Context, dataset, order string) (int64, error) {
+	rows, err := q.rows(ctx, dataset, `Blocks(limit: {count: 1}, orderBy: {`+order+`: Block_Number}) { Block { Number } }`)
 	if len(rows) == 0 {
 		rows = make([]row, 1)
 	}
-	return wire.Whole("the head", rows[0].Block.Number, err)
+	return wire.Whole("the block number", rows[0].Block.Number, err)
 }
 
 func (q *bitquery) BlockAt(ctx context.Context, t time.Time) (int64, error) {
@@ -122,5 +129,27 @@ func (q *bitquery) BlockAt(ctx context.Context, t time.Time) (int64, error) {
 	if len(rows) == 0 {
 		return q.Head(ctx)
 	}
-	return wire.Whole("the block at a time", rows[0].Block.Number, nil)
+	block, err := wire.Whole("the block at a time", rows[0].Block.Number, nil)
+	if err != nil {
+		return 0, err
+	}
+	// For a time before all that it holds, it names its oldest block.
+	return block, q.checkHolds(ctx, block-1)
+}
+
+// checkHolds fails if the plan's history starts after a block. Bitquery itself just returns fewer rows.
+func (q *bitquery) checkHolds(ctx context.Context, block int64) error {
+	if q.archive.Load() {
+		return nil
+	}
+	oldest, err := q.endBlock(ctx, "combined", "ascending")
+	switch {
+	case err != nil:
+		return err
+	case oldest <= 1:
+		q.archive.Store(true)
+	case oldest > block:
+		return fleet.Faultf(fleet.Pruned, "the plan's history starts at block %d: add another provider, or ask for less history", oldest)
+	}
+	return nil
 }

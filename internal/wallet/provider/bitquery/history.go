@@ -34,7 +34,10 @@ const (
 	) { Block { Number Time } Transaction { Hash Index } Fee { SenderFee } }`
 )
 
-func (q *bitquery) History(_ context.Context, b *provider.Batch) ([]provider.Step, error) {
+func (q *bitquery) History(ctx context.Context, b *provider.Batch) ([]provider.Step, error) {
+	if err := q.checkHolds(ctx, b.Range.From); err != nil {
+		return nil, err
+	}
 	return []provider.Step{
 		q.list(b, fees, func(r *row, tx *wallet.Tx) { tx.Fee = units(b, r.Fee.SenderFee, b.Network.Decimals) }),
 		q.list(b, transfers, func(r *row, tx *wallet.Tx) {
@@ -73,7 +76,8 @@ func (q *bitquery) list(b *provider.Batch, cube string, take func(*row, *wallet.
 			r := &rows[i]
 			take(r, b.Tx(b.Hash(r.Transaction.Hash), b.Ascending(&last, r.Block.Number), b.Index(r.Transaction.Index), r.Block.Time))
 		}
-		if offset += len(rows); len(rows) < pageSize {
+		offset += len(rows)
+		if len(rows) == 0 { // a plan may cap a page without saying so
 			return b.Range.To, nil
 		}
 		return last - 1, nil

@@ -34,7 +34,7 @@ func Type() provider.Type {
 		Connect: func(conn provider.Conn) provider.Source {
 			d := &debank{conn.Client, conn.Network, chainIDs[conn.Network.Chain]}
 			d.client.Header = http.Header{"Accesskey": {conn.Spec.APIKey}}
-			return provider.Source{Quality: wallet.Approximate, Finder: d, Balancer: d}
+			return provider.Source{Quality: wallet.Approximate, Finder: d, Balancer: d, ListsAll: true}
 		},
 	}
 }
@@ -99,7 +99,8 @@ func (d *debank) Find(ctx context.Context, address string, from, to time.Time, l
 		for _, row := range *page.Rows {
 			seconds, _ := c.Units("time_at", row.Time, 0)
 			hash, at := c.Hash(row.Hash), c.Unix("time_at", wire.Scalar(seconds.String()))
-			if oldest = min(oldest, at.Unix()); at.Before(from) || seen[part{hash, row.Part}] {
+			oldest = min(oldest, at.Unix())
+			if at.Before(from) || seen[part{hash, row.Part}] {
 				continue
 			}
 			if _, known := position[hash]; !known {
@@ -109,13 +110,16 @@ func (d *debank) Find(ctx context.Context, address string, from, to time.Time, l
 			d.addCoin(&c, leads[position[hash]].Received, row.Receives)
 			d.addCoin(&c, leads[position[hash]].Sent, row.Sends)
 		}
-		if c.Err() != nil || len(*page.Rows) < pageSize || oldest < from.Unix() {
-			break
-		}
-		if oldest+1 >= before {
+		switch {
+		case c.Err() != nil || oldest == before || oldest < from.Unix():
+			return leads, c.Err()
+		case oldest+1 < before:
+			before = oldest + 1
+		case len(*page.Rows) < pageSize: // which need not be the last page
+			before = oldest
+		default:
 			return nil, fleet.Faultf(fleet.Unsupported, "it cannot page through %d or more transactions in one second (at %d)", pageSize, oldest)
 		}
-		before = oldest + 1
 	}
 	return leads, c.Err()
 }
@@ -147,7 +151,8 @@ func (d *debank) Balances(ctx context.Context, address string, _ []string) ([]wa
 	balances := make([]wallet.Balance, len(holdings))
 	for i, h := range holdings {
 		held := &balances[i]
-		if held.Asset = d.network.Coin(); h.Token != d.chain {
+		held.Asset = d.network.Coin()
+		if h.Token != d.chain {
 			held.Asset = c.Asset(h.Token, h.Decimals, h.Symbol)
 			held.Spam = held.Spam || h.Scam.True()
 		}

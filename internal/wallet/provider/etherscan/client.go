@@ -71,7 +71,7 @@ func (r *reply[T]) Fault() *fleet.Fault {
 		return &fleet.Fault{Class: fleet.RateLimited, Detail: said, RetryAfter: time.Second}
 	case wire.Mentions(said, "api key"):
 		return fleet.Faultf(fleet.Unusable, "the key was refused, so check api_key: %s", said)
-	case wire.Mentions(said, "not supported for this chain", "unsupported chainid"):
+	case wire.Mentions(said, "not supported for this chain", "unsupported chainid", "invalid action", "unknown action"):
 		return fleet.Faultf(fleet.Unsupported, "%s", said)
 	case wire.Mentions(said, "query timeout", "result window is too large"):
 		return fleet.Faultf(fleet.TooLarge, "%s", said)

@@ -4,27 +4,15 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/span"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
+	"github.com/basalt-indexer/basalt/internal/wallet/provider/evm"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
 )
 
-const (
-	// pageSize is the most that the free plan gives. Asking for more would make a
-	// capped page look like the last.
-	pageSize = 1000
-	// A range of over wideRange blocks is narrowed for silence, maxTimeouts times
-	// in a row, since a request may time out before the service says that it did.
-	wideRange, maxTimeouts = 10_000, 3
-)
-
-// row is a row of any of the three lists.
+// row is a row of any of the lists.
 type row struct {
 	Hash      string      `json:"hash"`
 	Block     wire.Scalar `json:"blockNumber"`
@@ -35,6 +23,7 @@ type row struct {
 	Contract  string      `json:"contractAddress"`
 	Value     wire.Scalar `json:"value"`
 	Type      string      `json:"type"`
+	CallType  string      `json:"callType"` // Blockscout's, whose type is always "call"
 	IsError   wire.Scalar `json:"isError"`
 	GasUsed   wire.Scalar `json:"gasUsed"`
 	GasPrice  wire.Scalar `json:"gasPrice"`
@@ -42,12 +31,21 @@ type row struct {
 	Symbol    string      `json:"tokenSymbol"`
 	TokenID   wire.Scalar `json:"tokenID"`
 	Succeeded wire.Scalar `json:"txreceipt_status"`
+
+	// Only in txnbridge.
+	Receiver      string      `json:"address"`
+	Amount        wire.Scalar `json:"amount"`
+	BridgedSymbol string      `json:"symbol"`
+}
+
+// tx returns the transaction that the row belongs to.
+func (r *row) tx(b *provider.Batch) *wallet.Tx {
+	return b.Tx(b.Hash(r.Hash), b.Int("the block number", r.Block), b.Index(r.Index), b.Unix("timeStamp", r.Time))
 }
 
 // moveCoin records a row of txlist or txlistinternal.
 func (r *row) moveCoin(c *wire.Check, tx *wallet.Tx) {
-	// A delegate call repeats the value of the call that it is part of.
-	if r.IsError.True() || r.Succeeded == "0" || r.Type == "delegatecall" || r.Type == "callcode" {
+	if r.IsError.True() || r.Succeeded == "0" || evm.BorrowsCode(r.Type) || evm.BorrowsCode(r.CallType) {
 		return
 	}
 	tx.Transfer(tx.Network.Coin(), strings.ToLower(r.From), strings.ToLower(cmp.Or(r.To, r.Contract)), c.Amount("value", r.Value))
@@ -73,6 +71,9 @@ func (e *explorer) History(_ context.Context, b *provider.Batch) ([]provider.Ste
 		}
 	})
 	steps := []provider.Step{outer.next, inner.next, tokens.next}
+	if b.Network.BridgeMints {
+		steps = append(steps, e.bridgeDeposits(b))
+	}
 	if !b.Network.L1Fee {
 		return steps, nil
 	}
@@ -91,69 +92,9 @@ func (e *explorer) History(_ context.Context, b *provider.Batch) ([]provider.Ste
 	}), nil
 }
 
-// list pages through one action by block, since rows have no key to resume from
-// and two real transfers can be identical.
-type list struct {
-	client wire.Client
-	batch  *provider.Batch
-	action string
-	take   func(*row, *wallet.Tx)
-
-	left     span.Range
-	width    int64 // blocks in one request
-	timeouts int
-	page     int // above 1 while a single block fills pages
-}
-
-func (e *explorer) list(b *provider.Batch, action string, take func(*row, *wallet.Tx)) *list {
-	return &list{client: e.client, batch: b, action: action, take: take, left: b.Range, width: b.Range.Len(), page: 1}
-}
-
-func (l *list) next(ctx context.Context) (int64, error) {
-	asked := l.left.Head(l.width)
-	if l.page > 1 {
-		asked = l.left.Head(1)
-	}
-	rows, err := get[[]row](ctx, l.client, "account", l.action, url.Values{
-		"address": {l.batch.Wallet}, "sort": {"asc"}, "page": {strconv.Itoa(l.page)}, "offset": {strconv.Itoa(pageSize)},
-		"startblock": {strconv.FormatInt(asked.From, 10)}, "endblock": {strconv.FormatInt(asked.To, 10)},
-	})
-	switch class := fleet.ClassOf(err); {
-	case class == fleet.TooLarge && asked.Len() > 1:
-		l.width = asked.Len() / 2
-		return l.left.From - 1, nil
-	case class == fleet.Timeout && asked.Len() > wideRange && l.timeouts < maxTimeouts:
-		l.width, l.timeouts = asked.Len()/8, l.timeouts+1
-		return l.left.From - 1, nil
-	case err != nil:
-		return 0, err
-	}
-	l.timeouts = 0
-	b, blocks, last := l.batch, make([]int64, len(rows)), int64(0)
-	for i := range rows {
-		blocks[i] = b.Ascending(&last, rows[i].Block)
-	}
-	switch {
-	case len(rows) < pageSize || last > asked.To:
-		l.left.From, l.page, l.width = asked.To+1, 1, min(2*l.width, span.MaxHeight)
-	case last > asked.From:
-		rows = rows[:slices.Index(blocks, last)]
-		l.left.From = last
-	default:
-		l.page++
-	}
-	for i := range rows {
-		// A genesis allocation is listed with a made-up hash.
-		if r := &rows[i]; asked.Contains(blocks[i]) && !strings.HasPrefix(r.Hash, "GENESIS") {
-			l.take(r, b.Tx(b.Hash(r.Hash), blocks[i], b.Index(r.Index), b.Unix("timeStamp", r.Time)))
-		}
-	}
-	return l.left.From - 1, nil
-}
-
 // Read adds the transaction's internal transfers to what its receipt shows.
 func (e *explorer) Read(ctx context.Context, address, hash string) (*wallet.Tx, bool, error) {
-	tx, _, err := e.Node.Read(ctx, address, hash)
+	shown, err := e.Node.Read(ctx, address, hash)
 	if err != nil {
 		return nil, false, err
 	}
@@ -163,7 +104,7 @@ func (e *explorer) Read(ctx context.Context, address, hash string) (*wallet.Tx, 
 	}
 	var check wire.Check
 	for i := range rows {
-		rows[i].moveCoin(&check, tx)
+		rows[i].moveCoin(&check, shown.Tx)
 	}
-	return tx, true, check.Err()
+	return shown.Tx, true, check.Err()
 }

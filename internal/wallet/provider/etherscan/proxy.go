@@ -27,14 +27,14 @@ func (p proxy) Receipt(ctx context.Context, hash string) (evm.Receipt, error) {
 	return get[evm.Receipt](ctx, p.client, "proxy", "eth_getTransactionReceipt", url.Values{"txhash": {hash}})
 }
 
-func (p proxy) Call(ctx context.Context, to, data string) (wire.Scalar, error) {
-	return get[wire.Scalar](ctx, p.client, "proxy", "eth_call", url.Values{"to": {to}, "data": {data}, "tag": {"latest"}})
+func (p proxy) Call(ctx context.Context, to, data string, at evm.Tag) (wire.Scalar, error) {
+	return get[wire.Scalar](ctx, p.client, "proxy", "eth_call", url.Values{"to": {to}, "data": {data}, "tag": {string(at)}})
 }
 
-func (p proxy) Balance(ctx context.Context, address string) (wire.Scalar, error) {
-	return get[wire.Scalar](ctx, p.client, "account", "balance", url.Values{"address": {address}, "tag": {"latest"}})
+func (p proxy) Balance(ctx context.Context, address string, at evm.Tag) (wire.Scalar, error) {
+	return get[wire.Scalar](ctx, p.client, "account", "balance", url.Values{"address": {address}, "tag": {string(at)}})
 }
 
-func (p proxy) Nonce(ctx context.Context, address string) (wire.Scalar, error) {
-	return get[wire.Scalar](ctx, p.client, "proxy", "eth_getTransactionCount", url.Values{"address": {address}, "tag": {"latest"}})
+func (p proxy) Nonce(ctx context.Context, address string, at evm.Tag) (wire.Scalar, error) {
+	return get[wire.Scalar](ctx, p.client, "proxy", "eth_getTransactionCount", url.Values{"address": {address}, "tag": {string(at)}})
 }

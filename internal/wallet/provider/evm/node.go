@@ -21,16 +21,26 @@ type API interface {
 	Header(ctx context.Context, block int64) (Header, error)
 	Transaction(ctx context.Context, hash string) (Transaction, error)
 	Receipt(ctx context.Context, hash string) (Receipt, error)
-	Call(ctx context.Context, to, data string) (wire.Scalar, error)
-	Balance(ctx context.Context, address string) (wire.Scalar, error)
-	Nonce(ctx context.Context, address string) (wire.Scalar, error)
+	Call(ctx context.Context, to, data string, at Tag) (wire.Scalar, error)
+	Balance(ctx context.Context, address string, at Tag) (wire.Scalar, error)
+	Nonce(ctx context.Context, address string, at Tag) (wire.Scalar, error)
 }
+
+// Tag names the block whose state is read.
+type Tag string
+
+// Latest is the head's state, the only one that every node has.
+const Latest Tag = "latest"
+
+// At returns the tag of the state at the end of a block.
+func At(block int64) Tag { return Tag(Hex(block)) }
 
 // Header is a block without its transactions.
 type Header struct {
 	Number wire.Scalar `json:"number"`
 	Hash   string      `json:"hash"`
 	Parent string      `json:"parentHash"`
+	Bloom  string      `json:"logsBloom"`
 	Time   wire.Scalar `json:"timestamp"`
 }
 
@@ -53,6 +63,12 @@ func Hex(n int64) string { return "0x" + strconv.FormatInt(n, 16) }
 
 // Word pads an address to a topic or an argument, without the 0x.
 func Word(address string) string { return strings.Repeat("0", 24) + address[2:] }
+
+// BorrowsCode reports whether a type of call runs another contract's code on the
+// caller's account. Such a call moves no coin, though traces show its caller's value on it.
+func BorrowsCode(callType string) bool {
+	return strings.EqualFold(callType, "delegatecall") || strings.EqualFold(callType, "callcode")
+}
 
 // Reorganised is the fault of replies that belong to different forks. It passes.
 func Reorganised(block int64) error {
@@ -79,9 +95,23 @@ func (n *Node) BlockTime(ctx context.Context, block int64) (time.Time, error) {
 	return at, c.Err()
 }
 
+// BlockHash returns a block's hash in lower case.
+func (n *Node) BlockHash(ctx context.Context, block int64) (string, error) {
+	header, err := n.api.Header(ctx, block)
+	if err != nil {
+		return "", err
+	}
+	c := wire.Check{Chain: n.network.Chain}
+	if got := c.Int("the block number", header.Number); got != block {
+		c.Failf("asked for block %d and got block %d", block, got)
+	}
+	hash := c.Hash(header.Hash)
+	return hash, c.Err()
+}
+
 // Count returns the wallet's nonce: the transactions that it has sent.
 func (n *Node) Count(ctx context.Context, address string, _ int64) (int64, error) {
-	nonce, err := n.api.Nonce(ctx, address)
+	nonce, err := n.api.Nonce(ctx, address, Latest)
 	return wire.Whole("the nonce", nonce, err)
 }
 
@@ -93,7 +123,8 @@ func (n *Node) CompleteRollup(ctx context.Context, tx *wallet.Tx, gasPrice wire.
 		return err
 	}
 	var c wire.Check
-	if tx.Fee = receipt.fee(&c, gasPrice); tx.Fee.Sign() != 0 {
+	tx.Fee = receipt.fee(&c, gasPrice)
+	if tx.Fee.Sign() != 0 {
 		return c.Err()
 	}
 	sent, err := n.api.Transaction(ctx, tx.Hash)
@@ -102,40 +133,4 @@ func (n *Node) CompleteRollup(ctx context.Context, tx *wallet.Tx, gasPrice wire.
 	}
 	tx.Change(n.network.Coin(), c.Amount("mint", cmp.Or(sent.Mint, "0")))
 	return c.Err()
-}
-
-// Read returns what a transaction did to a wallet. Native coin moved by contracts
-// leaves no trace in a receipt, except on chains with EIP-7708.
-func (n *Node) Read(ctx context.Context, address, hash string) (tx *wallet.Tx, whole bool, err error) {
-	receipt, err := n.api.Receipt(ctx, hash)
-	if err != nil {
-		return nil, false, err
-	}
-	sent, err := n.api.Transaction(ctx, hash)
-	if err != nil {
-		return nil, false, err
-	}
-	c := wire.Check{Chain: n.network.Chain}
-	tx = &wallet.Tx{
-		Network: n.network, Wallet: address, Hash: hash,
-		Block: c.Int("the block number", receipt.Block), Index: c.Index(receipt.Index),
-	}
-	if c.Hash(receipt.Hash) != hash || c.Hash(sent.Hash) != hash {
-		c.Failf("asked for transaction %s and got another", hash)
-	}
-	if c.Err() != nil {
-		return nil, false, c.Err()
-	}
-	header, err := n.api.Header(ctx, tx.Block)
-	if err != nil {
-		return nil, false, err
-	}
-	if !strings.EqualFold(header.Hash, receipt.BlockHash) {
-		return nil, false, Reorganised(tx.Block)
-	}
-	tx.Time = c.Unix("timestamp", header.Time)
-	if err := n.apply(ctx, &c, tx, sent, receipt); err != nil {
-		return nil, false, err
-	}
-	return tx, false, c.Err()
 }

@@ -2,9 +2,7 @@ package evm
 
 import (
 	"cmp"
-	"context"
 	"math/big"
-	"slices"
 	"strings"
 
 	"github.com/basalt-indexer/basalt/internal/wallet"
@@ -25,6 +23,7 @@ type Transaction struct {
 	Hash     string      `json:"hash"`
 	From     string      `json:"from"`
 	To       string      `json:"to"`
+	Input    string      `json:"input"`
 	Value    wire.Scalar `json:"value"`
 	GasPrice wire.Scalar `json:"gasPrice"`
 	Mint     wire.Scalar `json:"mint"` // coin bridged to the sender by a rollup's deposit
@@ -88,51 +87,4 @@ func (r *Receipt) fee(c *wire.Check, gasPrice wire.Scalar) *big.Int {
 		fee.Add(fee, c.Product("blob gas", cmp.Or(r.BlobGas, "0"), r.BlobPrice))
 	}
 	return fee.Add(fee, c.Amount("l1Fee", cmp.Or(r.L1Fee, "0")))
-}
-
-// apply records a transaction and its receipt in tx.
-func (n *Node) apply(ctx context.Context, c *wire.Check, tx *wallet.Tx, sent Transaction, receipt Receipt) error {
-	from, to := c.Address(sent.From), strings.ToLower(cmp.Or(sent.To, receipt.Created))
-	if from == tx.Wallet {
-		tx.Fee = receipt.fee(c, sent.GasPrice)
-		tx.Change(n.network.Coin(), c.Amount("mint", cmp.Or(sent.Mint, "0")))
-	}
-	if receipt.Status != "" && c.Int("status", receipt.Status) == 0 {
-		return nil
-	}
-	// Where the chain logs the coin's movements, the value is the first of them.
-	if !slices.ContainsFunc(receipt.Logs, func(log Log) bool { return strings.EqualFold(log.Address, wallet.SystemAddress) }) {
-		tx.Transfer(n.network.Coin(), from, to, c.Amount("value", sent.Value))
-	}
-
-	burnt, withdrawn := new(big.Int), false
-	for _, log := range receipt.Logs {
-		event := log.Event(n.network)
-		switch {
-		case event == "":
-		case event == DepositTopic && log.party(1) == tx.Wallet:
-			tx.Deposit(c.Amount("a deposit", log.Data))
-		case event == WithdrawalTopic && log.party(1) == tx.Wallet:
-			tx.Withdrawal(c.Amount("a withdrawal", log.Data))
-			withdrawn = true
-		case event == TransferTopic && (log.party(1) == tx.Wallet || log.party(2) == tx.Wallet):
-			token, amount := c.Address(log.Address), c.Amount("a transfer", log.Data)
-			if c.Err() != nil {
-				return nil
-			}
-			asset, err := n.asset(ctx, token)
-			if err != nil {
-				return err
-			}
-			tx.Transfer(asset, log.party(1), log.party(2), amount)
-			if token == n.network.Wrapped && log.party(2) == wallet.ZeroAddress {
-				burnt.Add(burnt, amount)
-			}
-		}
-	}
-	// Some wrappers show an unwrapping only as a burn.
-	if n.network.WrapEmitsTransfer && !withdrawn && from == tx.Wallet && to == n.network.Wrapped {
-		tx.Withdrawal(burnt)
-	}
-	return nil
 }

@@ -1,5 +1,5 @@
-// Package evmrpc reads EVM history from a plain JSON-RPC node: token transfers
-// by their logs, and other transactions by a scan of recent blocks.
+// Package evmrpc reads EVM history from a plain JSON-RPC node: token transfers by their
+// logs, and the coin by traces, a scan of recent blocks and past balances, as far as the node offers them.
 package evmrpc
 
 import (
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/timeline"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/evm"
@@ -27,21 +28,32 @@ func Type() provider.Type {
 	return provider.Type{Name: "evm-rpc", Serves: wallet.Chain.IsEVM, Connect: func(conn provider.Conn) provider.Source {
 		chain := conn.Network.Chain
 		scans[chain] = cmp.Or(scans[chain], newScan())
-		n := &node{api: &api{client: conn.Client, chain: chain}, scan: scans[chain], depth: cmp.Or(conn.Spec.ScanBlocks, defaultScanBlocks)}
+		n := &node{api: &api{client: conn.Client, chain: chain}, network: conn.Network, scan: scans[chain], depth: cmp.Or(conn.Spec.ScanBlocks, defaultScanBlocks)}
 		n.Node = evm.NewNode(conn.Network, n.api)
+		n.tracer.api = n.api
+		n.pastState.probe = func(ctx context.Context, block int64) error {
+			_, err := n.api.Balance(ctx, wallet.ZeroAddress, evm.At(block))
+			return err
+		}
 		n.timeline.TimeOf = n.BlockTime
 		n.scan.keep = max(n.scan.keep, n.depth+n.slack())
-		return provider.Source{Quality: wallet.NoInternal, Historian: n, Reader: n, Balancer: n, Counter: n}
+		return provider.Source{Quality: wallet.NoInternal, Historian: n, Reader: n, Balancer: n, Archive: n, Counter: n, Watcher: n}
 	}}
 }
 
 type node struct {
 	*evm.Node
 	api      *api
+	network  *wallet.Network
 	scan     *scan
 	depth    int64 // of the scan, in blocks below the head
-	timeline provider.Timeline
-	logRange atomic.Int64 // the node's stated limit on blocks in eth_getLogs; 0 if unknown
+	timeline timeline.Timeline
+
+	// What has been learnt of the node's abilities.
+	tracer               tracer
+	pastState, code      optional
+	keptLogs             keptLogs
+	logLimit, traceLimit atomic.Int64 // its stated limits on the blocks in one search; 0 if unknown
 }
 
 func (n *node) BlockAt(ctx context.Context, t time.Time) (int64, error) {
@@ -105,14 +117,14 @@ type message struct {
 	Gas  string `json:"gas"`
 }
 
-func (a *api) Call(ctx context.Context, to, data string) (wire.Scalar, error) {
-	return call[wire.Scalar](ctx, a, "eth_call", message{to, data, evm.Hex(callGas)}, "latest")
+func (a *api) Call(ctx context.Context, to, data string, at evm.Tag) (wire.Scalar, error) {
+	return call[wire.Scalar](ctx, a, "eth_call", message{to, data, evm.Hex(callGas)}, at)
 }
 
-func (a *api) Balance(ctx context.Context, address string) (wire.Scalar, error) {
-	return call[wire.Scalar](ctx, a, "eth_getBalance", address, "latest")
+func (a *api) Balance(ctx context.Context, address string, at evm.Tag) (wire.Scalar, error) {
+	return call[wire.Scalar](ctx, a, "eth_getBalance", address, at)
 }
 
-func (a *api) Nonce(ctx context.Context, address string) (wire.Scalar, error) {
-	return call[wire.Scalar](ctx, a, "eth_getTransactionCount", address, "latest")
+func (a *api) Nonce(ctx context.Context, address string, at evm.Tag) (wire.Scalar, error) {
+	return call[wire.Scalar](ctx, a, "eth_getTransactionCount", address, at)
 }

@@ -2,14 +2,12 @@ package evmrpc
 
 import (
 	"context"
-	"encoding/hex"
-	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/evm"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
 )
@@ -27,33 +25,14 @@ type scan struct {
 
 func newScan() *scan { return &scan{loading: make(chan struct{}, 1), known: map[int64]*block{}} }
 
-type block struct {
-	number       int64
-	hash, parent string
-	txs          []entry
-}
-
-// entry is a transaction in 40 bytes. A chance match of a fingerprint costs one
-// needless read, which nets to nothing.
-type entry struct {
-	hash     [32]byte
-	from, to uint32
-}
-
-var fingerprintSeed = maphash.MakeSeed()
-
-func fingerprint(address string) uint32 {
-	return uint32(maphash.String(fingerprintSeed, strings.ToLower(address)) >> 32)
-}
-
-func (b *block) involving(address string, found []sighting) []sighting {
-	me := fingerprint(address)
-	for i := range b.txs {
-		if tx := &b.txs[i]; tx.from == me || tx.to == me {
-			found = append(found, sighting{b.number, b.hash, "0x" + hex.EncodeToString(tx.hash[:])})
-		}
+// takeTurn waits until nobody else is fetching, and returns the function that ends the turn.
+func (s *scan) takeTurn(ctx context.Context) (end func(), err error) {
+	select {
+	case s.loading <- struct{}{}:
+		return func() { <-s.loading }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
 	}
-	return found
 }
 
 // blocks returns a range of blocks as the node has them now. What is remembered
@@ -67,14 +46,15 @@ func (s *scan) blocks(ctx context.Context, a *api, r span.Range) ([]*block, erro
 	if len(missing) == 0 {
 		return blocks, nil
 	}
-	select {
-	case s.loading <- struct{}{}:
-		defer func() { <-s.loading }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	endTurn, err := s.takeTurn(ctx)
+	if err != nil {
+		return nil, err
 	}
-	for fetched := map[int64]bool{}; ; {
-		if blocks, missing = s.lookUp(r, top.Hash); len(missing) == 0 {
+	defer endTurn()
+	fetched := map[int64]bool{}
+	for {
+		blocks, missing = s.lookUp(r, top.Hash)
+		if len(missing) == 0 {
 			return blocks, nil
 		}
 		for _, number := range missing {
@@ -84,9 +64,8 @@ func (s *scan) blocks(ctx context.Context, a *api, r span.Range) ([]*block, erro
 			fetched[number] = true
 		}
 		s.forget(r.From)
-		if _, err := wire.Map(ctx, missing, func(ctx context.Context, number int64) (*block, error) {
-			return s.fetch(ctx, a, number)
-		}); err != nil {
+		_, err := wire.Map(ctx, missing, func(ctx context.Context, number int64) (*block, error) { return s.fetch(ctx, a, number) })
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -97,14 +76,17 @@ func (s *scan) blocks(ctx context.Context, a *api, r span.Range) ([]*block, erro
 func (s *scan) lookUp(r span.Range, hash string) (blocks []*block, missing []int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	blocks, hash = make([]*block, r.Len()), strings.ToLower(hash)
+	blocks = make([]*block, r.Len())
+	hash = strings.ToLower(hash)
 	for number := r.To; number >= r.From; number-- {
 		b := s.known[number]
 		if b == nil || hash != "" && b.hash != hash {
-			missing, hash = append(missing, number), ""
+			missing = append(missing, number)
+			hash = ""
 			continue
 		}
-		blocks[number-r.From], hash = b, b.parent
+		blocks[number-r.From] = b
+		hash = b.parent
 	}
 	slices.Reverse(missing)
 	return blocks, missing
@@ -117,33 +99,41 @@ func (s *scan) forget(needed int64) {
 	maps.DeleteFunc(s.known, func(number int64, _ *block) bool { return number < min(needed, s.highest-s.keep) })
 }
 
-type fullBlock struct {
-	evm.Header
-	Transactions *[]evm.Transaction `json:"transactions"`
-}
-
 func (s *scan) fetch(ctx context.Context, a *api, number int64) (*block, error) {
-	full, err := call[fullBlock](ctx, a, "eth_getBlockByNumber", evm.Hex(number), true)
+	_, b, err := fetchBlock(ctx, a, number)
 	if err != nil {
 		return nil, err
 	}
-	c := wire.Check{Chain: a.chain}
-	b := &block{number: c.Int("the block number", full.Number), hash: c.Hash(full.Hash), parent: c.Hash(full.Parent)}
-	if b.number != number || full.Transactions == nil {
-		c.Failf("asked for block %d with its transactions and got something else", number)
-		return nil, c.Err()
-	}
-	b.txs = make([]entry, len(*full.Transactions))
-	for i, tx := range *full.Transactions {
-		b.txs[i] = entry{from: fingerprint(c.Address(tx.From)), to: fingerprint(tx.To)}
-		raw, _ := hex.DecodeString(strings.TrimPrefix(c.Hash(tx.Hash), "0x")) // checked by c
-		copy(b.txs[i].hash[:], raw)
-	}
-	if c.Err() != nil {
-		return nil, c.Err()
-	}
+	s.remember(b)
+	return b, nil
+}
+
+func (s *scan) remember(b *block) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.known[number], s.highest = b, max(s.highest, number)
-	return b, nil
+	s.known[b.number] = b
+	s.highest = max(s.highest, b.number)
+}
+
+// trace adds to the blocks the coin that contracts sent, or fails with errLacking.
+func (s *scan) trace(ctx context.Context, t *tracer, blocks []*block) error {
+	if !slices.ContainsFunc(blocks, func(b *block) bool { return b.moves.Load() == nil }) {
+		return nil
+	}
+	endTurn, err := s.takeTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer endTurn()
+	_, err = wire.Map(ctx, blocks, func(ctx context.Context, b *block) (*block, error) {
+		if b.moves.Load() != nil {
+			return b, nil
+		}
+		found, err := t.block(ctx, b)
+		if err == nil {
+			b.setTraces(found)
+		}
+		return b, err
+	})
+	return err
 }

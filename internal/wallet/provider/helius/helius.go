@@ -1,5 +1,5 @@
 // Package helius reads Solana history from Helius's enhanced transactions. The
-// same host is a Solana node, which answers everything else.
+// same host is a Solana node, which supplies what those leave out and answers everything else.
 package helius
 
 import (
@@ -27,7 +27,7 @@ func Type() provider.Type {
 				conn.Client.Query = url.Values{"api-key": {conn.Spec.APIKey}}
 			}
 			h := &helius{solanarpc.NewNode(conn.Client), conn.Client}
-			return provider.Source{Quality: wallet.Exact, Historian: h, Balancer: h, Counter: h}
+			return provider.Source{Quality: wallet.Exact, Historian: h, Balancer: h, Counter: h, ListsAll: true}
 		},
 	}
 }
@@ -60,9 +60,12 @@ type tokenChange struct {
 	} `json:"rawTokenAmount"`
 }
 
-func (h *helius) History(_ context.Context, b *provider.Batch) ([]provider.Step, error) {
+func (h *helius) History(ctx context.Context, b *provider.Batch) ([]provider.Step, error) {
+	if err := h.AddOpenAccounts(ctx, b); err != nil {
+		return nil, err
+	}
 	query := url.Values{
-		"sort-order": {"asc"}, "commitment": {"finalized"}, "limit": {strconv.Itoa(pageSize)}, "token-accounts": {"balanceChanged"},
+		"sort-order": {"asc"}, "commitment": {"finalized"}, "limit": {strconv.Itoa(pageSize)}, "token-accounts": {"all"},
 		"gte-slot": {strconv.FormatInt(b.Range.From, 10)}, "lte-slot": {strconv.FormatInt(b.Range.To, 10)},
 	}
 	var last int64
@@ -70,7 +73,8 @@ func (h *helius) History(_ context.Context, b *provider.Batch) ([]provider.Step,
 	for _, account := range b.Accounts {
 		own[account] = true
 	}
-	return []provider.Step{func(ctx context.Context) (int64, error) {
+	listed := b.Range.From - 1
+	list := func(ctx context.Context) (int64, error) {
 		rows, err := wire.Fetch[*[]transaction](ctx, h.client,
 			fleet.Request{Path: "/v0/addresses/" + b.Wallet + "/transactions", Query: query, Explain: explain})
 		switch {
@@ -79,7 +83,8 @@ func (h *helius) History(_ context.Context, b *provider.Batch) ([]provider.Step,
 		case rows == nil:
 			return 0, fleet.Faultf(fleet.BadReply, "the history is null")
 		case len(*rows) == 0: // a short page need not be the last
-			return b.Range.To, nil
+			listed = b.Range.To
+			return listed, nil
 		}
 		for _, row := range *rows {
 			slot, hash := b.Ascending(&last, row.Slot), b.Hash(row.Signature)
@@ -88,8 +93,10 @@ func (h *helius) History(_ context.Context, b *provider.Batch) ([]provider.Step,
 			}
 			query.Set("after-signature", hash)
 		}
-		return last - 1, nil
-	}}, nil
+		listed = last - 1
+		return listed, nil
+	}
+	return []provider.Step{list, h.Omissions(b, &listed, own)}, nil
 }
 
 // apply reads the balance changes, never the lists of transfers, which are

@@ -30,7 +30,7 @@ func Type() provider.Type {
 		Connect: func(conn provider.Conn) provider.Source {
 			m := &mobula{conn.Client, conn.Network}
 			m.client.Header = http.Header{"Authorization": {conn.Spec.APIKey}}
-			return provider.Source{Quality: wallet.Approximate, Finder: m, Balancer: m}
+			return provider.Source{Quality: wallet.Approximate, Finder: m, Balancer: m, ListsAll: true}
 		},
 	}
 }
@@ -86,7 +86,7 @@ func (m *mobula) Find(ctx context.Context, address string, from, to time.Time, l
 	// The bounds are a millisecond wider, since nothing says whether they are included.
 	query := url.Values{
 		"wallet": {address}, "chainIds": {string(m.network.Chain)}, "order": {"asc"}, "limit": {strconv.Itoa(pageSize)},
-		"filterSpam": {"false"}, "unlistedAssets": {"true"},
+		"filterSpam": {"false"}, "unlistedAssets": {"true"}, "backfillTransfers": {"true"},
 		"from": {strconv.FormatInt(max(from.UnixMilli()-1, 0), 10)}, "to": {strconv.FormatInt(to.UnixMilli()+1, 10)},
 	}
 	c, seen := wire.Check{Chain: m.network.Chain}, map[string]bool{}
@@ -107,7 +107,8 @@ func (m *mobula) Find(ctx context.Context, address string, from, to time.Time, l
 				seen[lead.Hash], leads = true, append(leads, lead)
 			}
 		}
-		if offset += len(*page.Rows); len(leads) == before && len(*page.Rows) == pageSize {
+		offset += len(*page.Rows)
+		if len(leads) == before && len(*page.Rows) == pageSize {
 			c.Failf("the page at offset %d repeats an earlier one", offset)
 		} else if len(leads) == before {
 			break

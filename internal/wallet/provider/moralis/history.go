@@ -5,12 +5,15 @@ import (
 	"context"
 	"math/big"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
+	"github.com/basalt-indexer/basalt/internal/wallet/provider/evm"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
 )
 
@@ -29,6 +32,14 @@ type transaction struct {
 	Fee      wire.Scalar `json:"transaction_fee"`
 	Tokens   []transfer  `json:"erc20_transfers"`
 	Coins    []transfer  `json:"native_transfers"`
+	Calls    []call      `json:"internal_transactions"`
+}
+
+type call struct {
+	Type  string      `json:"type"`
+	From  string      `json:"from"`
+	To    string      `json:"to"`
+	Value wire.Scalar `json:"value"`
 }
 
 type transfer struct {
@@ -50,6 +61,13 @@ func (m *moralis) History(_ context.Context, b *provider.Batch) ([]provider.Step
 	var last int64
 	return []provider.Step{func(ctx context.Context) (int64, error) {
 		reply, err := get[page[transaction]](ctx, m, "/wallets/"+b.Wallet+"/history", query)
+		if fleet.ClassOf(err) == fleet.Timeout && query.Get("limit") != smallPageSize {
+			// A cursor keeps its page size, so the list starts again at the last block.
+			query.Del("cursor")
+			query.Set("limit", smallPageSize)
+			query.Set("from_block", strconv.FormatInt(max(last, b.Range.From), 10))
+			return last - 1, nil
+		}
 		if err != nil {
 			return 0, err
 		}
@@ -75,20 +93,24 @@ func (t *transaction) apply(b *provider.Batch, tx *wallet.Tx) {
 	if t.Status == "0" {
 		return
 	}
-	// The transaction's own value is repeated among the native transfers, at
-	// times marked as internal, so it is taken from one place only.
-	value, repeats := b.Amount("value", t.Value), 1
-	tx.Transfer(b.Network.Coin(), from, to, value)
+	tx.Transfer(b.Network.Coin(), from, to, b.Amount("value", t.Value))
+
+	// The native transfers may repeat, marked as internal, the transaction's own value and that of a delegate call.
+	repeats := []call{{From: from, To: to, Value: t.Value}}
+	for _, c := range t.Calls {
+		if evm.BorrowsCode(c.Type) {
+			repeats = append(repeats, call{From: strings.ToLower(c.From), To: strings.ToLower(c.To), Value: c.Value})
+		}
+	}
 	for _, coin := range t.Coins {
-		if !coin.Internal.True() {
-			continue
+		moved := call{From: strings.ToLower(coin.From), To: strings.ToLower(coin.To), Value: coin.Value}
+		switch i := slices.Index(repeats, moved); {
+		case !coin.Internal.True():
+		case i >= 0:
+			repeats = slices.Delete(repeats, i, i+1)
+		default:
+			tx.Transfer(b.Network.Coin(), moved.From, moved.To, b.Amount("value", moved.Value))
 		}
-		sender, receiver, amount := strings.ToLower(coin.From), strings.ToLower(coin.To), b.Amount("value", coin.Value)
-		if sender == from && receiver == to && amount.Cmp(value) == 0 && repeats > 0 {
-			repeats--
-			continue
-		}
-		tx.Transfer(b.Network.Coin(), sender, receiver, amount)
 	}
 	for _, token := range t.Tokens {
 		asset := b.Asset(token.Token, token.Decimals, token.Symbol)

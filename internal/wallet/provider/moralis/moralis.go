@@ -5,7 +5,9 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
@@ -17,7 +19,15 @@ import (
 const (
 	pageSize        = "100"
 	maxBalancePages = 100
+
+	// Moralis advises this much time for a page of history, and smaller pages for large wallets.
+	historyTimeout = 30 * time.Second
+	smallPageSize  = "25"
 )
+
+// withoutInternal are the chains on which Moralis lacks the coin that contracts send:
+// Cronos, Gnosis, Flow, Moonbeam and Moonriver, and some test networks.
+var withoutInternal = []uint64{25, 100, 747, 1284, 1285, 545, 1287, 4002, 10200, 421614, 11155420}
 
 // Type returns the provider type "moralis".
 func Type() provider.Type {
@@ -26,7 +36,11 @@ func Type() provider.Type {
 		Connect: func(conn provider.Conn) provider.Source {
 			m := &moralis{conn.Client, conn.Network, "0x" + strconv.FormatUint(conn.Network.Chain.ID(), 16)}
 			m.client.Header = http.Header{"X-Api-Key": {conn.Spec.APIKey}}
-			return provider.Source{Quality: provider.WithoutL1Fees(conn.Network), Historian: m, Balancer: m, Counter: m}
+			quality := provider.WithoutL1Fees(conn.Network)
+			if slices.Contains(withoutInternal, conn.Network.Chain.ID()) {
+				quality = wallet.NoInternal
+			}
+			return provider.Source{Quality: quality, Historian: m, Balancer: m, Counter: m, ListsAll: true}
 		},
 	}
 }
@@ -39,13 +53,19 @@ type moralis struct {
 
 func get[T any](ctx context.Context, m *moralis, path string, query url.Values) (T, error) {
 	query.Set("chain", m.chain)
-	return wire.Fetch[T](ctx, m.client, fleet.Request{Path: path, Query: query, Explain: explain})
+	request := fleet.Request{Path: path, Query: query, Explain: explain}
+	if strings.HasSuffix(path, "/history") {
+		request.MinTimeout = historyTimeout
+	}
+	return wire.Fetch[T](ctx, m.client, request)
 }
 
 func explain(status int, body []byte) *fleet.Fault {
 	switch said := string(body); {
 	case status == http.StatusUnauthorized && wire.Mentions(said, "usage has been consumed"):
 		return wire.OutOfQuota(said)
+	case status == http.StatusGatewayTimeout || status == http.StatusRequestTimeout:
+		return fleet.Faultf(fleet.Timeout, "http %d: it gave up", status)
 	case status == http.StatusBadRequest && wire.Mentions(said, "chain must be", "invalid chain"):
 		return fleet.Faultf(fleet.Unsupported, "it does not serve this chain: %s", said)
 	}

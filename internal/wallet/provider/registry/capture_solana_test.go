@@ -6,7 +6,7 @@ import (
 	"math/big"
 	"testing"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 )
 

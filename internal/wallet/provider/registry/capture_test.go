@@ -8,13 +8,15 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/samples"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/etherscan"
@@ -25,6 +27,8 @@ import (
 func capture(t *testing.T, name string) string {
 	return string(samples.Read(t, "wallet/"+name+".json"))
 }
+
+const lacking = `{"error":{"code":-32601,"message":"no such method"}}`
 
 func result(value string) string { return `{"jsonrpc":"2.0","id":1,"result":` + value + `}` }
 
@@ -45,7 +49,7 @@ func (c canned) serve(t *testing.T) string {
 		body, _ := io.ReadAll(r.Body)
 		asked := r.URL.String() + string(body)
 		if i := slices.IndexFunc(fragments, func(f string) bool { return strings.Contains(asked, f) }); i >= 0 {
-			_, _ = io.WriteString(w, c[fragments[i]])
+			_, _ = io.WriteString(w, pageOf(c[fragments[i]], r.URL.Query()))
 		} else {
 			t.Errorf("unexpected request %s", asked)
 		}
@@ -104,7 +108,8 @@ func readCapture(t *testing.T, kind provider.Type, name string, chain wallet.Cha
 		"eth_getTransactionReceipt": capture(t, "evm-rpc/"+name+".receipt"),
 		"eth_getBlockByNumber":      capture(t, "evm-rpc/"+name+".block"),
 		"eth_call":                  result(`"0x"`),
-		"txlistinternal":            capture(t, "etherscan/empty"),
+		"trace_":                    lacking, "debug_": lacking, "eth_blockNumber": result(`"0x2000000"`),
+		"txlistinternal": capture(t, "etherscan/empty"),
 	}
 	if internal {
 		replies["txlistinternal"] = capture(t, "etherscan/"+name+".txlistinternal")
@@ -197,8 +202,28 @@ func TestCapturedPoisoningCostsItsVictimsNothing(t *testing.T) {
 	}
 }
 
-func explorerWith(t *testing.T, action, reply string) canned {
-	return canned{"eth_blockNumber": result(`"0x1000000"`), "module=account": capture(t, "etherscan/empty"), "action=" + action + "&address=": reply}
+// explorerWith is an explorer with one list, from which it serves the rows of the blocks and the page asked for.
+func explorerWith(action, reply string) canned {
+	return canned{"eth_blockNumber": result(`"0x1000000"`), "module=account": listOf(), "action=" + action + "&address=": reply}
+}
+
+// pageOf cuts an explorer's list to what a request asks for. Any other reply stays as it is.
+func pageOf(reply string, query url.Values) string {
+	var list struct{ Result []json.RawMessage }
+	if !query.Has("startblock") || json.Unmarshal([]byte(reply), &list) != nil || len(list.Result) == 0 {
+		return reply
+	}
+	from, _ := strconv.Atoi(query.Get("startblock"))
+	var rows []string
+	for _, raw := range list.Result {
+		var row struct {
+			Block int `json:"blockNumber,string"`
+		}
+		if json.Unmarshal(raw, &row) == nil && row.Block >= from && query.Get("page") == "1" {
+			rows = append(rows, string(raw))
+		}
+	}
+	return listOf(rows...)
 }
 
 func TestEtherscanCapturedLists(t *testing.T) {
@@ -215,7 +240,7 @@ func TestEtherscanCapturedLists(t *testing.T) {
 			"fee -1172565875000000; fee -1749393858013494; fee -421360000000000; fee -619620000000000; fee -8770431955500000; native +25000000000000000000; native +37451082560000003241; native +389359660000000000; native +5000000000000000000; native +6000000000000000000; native +999654250016677000; native -24999091140480736000; native -37840020860000003241; native -4990351186625000000; native -5999300000000000000; native -998426505016677000"},
 	} {
 		action, _, _ := strings.Cut(c.name, "_")
-		page, err := explorerWith(t, action, capture(t, "etherscan/"+c.name)).history(t, "etherscan", wallet.Ethereum, c.wallet, span.Range{To: 1 << 24})
+		page, err := explorerWith(action, capture(t, "etherscan/"+c.name)).history(t, "etherscan", wallet.Ethereum, c.wallet, span.Range{To: 1 << 24})
 		if got := describe(page.Actions); err != nil || got != c.want {
 			t.Errorf("%s: %s: %v", c.name, got, err)
 		}
@@ -232,8 +257,8 @@ func TestCapturedErrorsAreUnderstood(t *testing.T) {
 		class   fleet.Class
 		is      error
 	}{
-		{"etherscan", explorerWith(t, "txlist", capture(t, "etherscan/error_chain_not_free")), fleet.Unsupported, provider.ErrInvalid},
-		{"etherscan", explorerWith(t, "txlist", capture(t, "etherscan/error_free_tier_busy")), fleet.RateLimited, provider.ErrUnavailable},
+		{"etherscan", explorerWith("txlist", capture(t, "etherscan/error_chain_not_free")), fleet.Unsupported, provider.ErrInvalid},
+		{"etherscan", explorerWith("txlist", capture(t, "etherscan/error_free_tier_busy")), fleet.RateLimited, provider.ErrUnavailable},
 		{"evm-rpc", node(capture(t, "evm-rpc/error_pruned_state")), fleet.Pruned, provider.ErrInvalid},
 		// The node refuses even one block, so the fault is neither an outage nor final.
 		{"evm-rpc", node(capture(t, "evm-rpc/error_getlogs_range")), fleet.ServerError, nil},
@@ -252,7 +277,8 @@ func TestCapturedLogsLeadToTheirTransaction(t *testing.T) {
 	logs := capture(t, "evm-rpc/getlogs")
 	place := `"blockNumber":"0xa46494","blockHash":"0x54854f74a7cee57759b269742fe15e6a2fe5525f5d46d45e4c7ecb9f7ec91350"`
 	page, err := canned{
-		"eth_chainId": result(`"0x1"`), "eth_blockNumber": result(`"0x1000000"`), "eth_getLogs": logs, "eth_call": result(`"0x"`),
+		"eth_chainId": result(`"0x1"`), "eth_blockNumber": result(`"0x1000000"`), "eth_getLogs": logs,
+		"trace_": lacking, "debug_": lacking, "eth_getBalance": lacking, "eth_call": result(`"0x"`),
 		"eth_getTransactionByHash":  result(fmt.Sprintf(`{"hash":%q,"from":%q,"value":"0x0"}`, hash, wallet.ZeroAddress)),
 		"eth_getTransactionReceipt": result(fmt.Sprintf(`{"transactionHash":%q,%s,"logs":%s}`, hash, place, resultOf[json.RawMessage](t, logs))),
 		"eth_getBlockByNumber":      result(`{"timestamp":"0x5f4dea3c",` + strings.Replace(place, "blockHash", "hash", 1) + `}`),

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
-	"github.com/basalt-indexer/basalt/internal/span"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/registry"
@@ -27,8 +27,8 @@ type subject struct {
 }
 
 var subjects = []subject{
-	{"evm-rpc", wallet.Ethereum, wallet.NoInternal, "uniblock", "eth_getTransactionReceipt"},
-	{"uniblock", wallet.Ethereum, wallet.NoInternal, "evm-rpc", "eth_getTransactionReceipt"},
+	{"evm-rpc", wallet.Ethereum, wallet.Exact, "uniblock", "eth_getTransactionReceipt"},
+	{"uniblock", wallet.Ethereum, wallet.Exact, "evm-rpc", "eth_getTransactionReceipt"},
 	{"etherscan", wallet.Ethereum, wallet.Exact, "moralis", "tokentx"},
 	{"moralis", wallet.Ethereum, wallet.Exact, "bitquery", "/history"},
 	{"bitquery", wallet.Ethereum, wallet.Exact, "etherscan", "Transfers("},
@@ -44,7 +44,7 @@ func forEach(t *testing.T, txs int, test func(*testing.T, subject, *rig)) {
 	for _, s := range subjects {
 		t.Run(s.kind+" on "+s.chain.Network().Name, func(t *testing.T) {
 			t.Parallel()
-			test(t, s, newRig(t, walletsim.Config{Chain: string(s.chain), TxPerWallet: txs, Span: int64(txs/3 + 40), LogRange: 100}))
+			test(t, s, newRig(t, walletsim.Config{Chain: string(s.chain), TxPerWallet: txs, Span: int64(txs/3 + 40), LogRange: 100, Traces: s.quality == wallet.Exact}))
 		})
 	}
 }
@@ -168,9 +168,8 @@ func TestBalancesAreTheSumOfTheHistory(t *testing.T) {
 		if err != nil || len(balances) != len(sums) {
 			t.Fatalf("%d balances, want %d: %v", len(balances), len(sums), err)
 		}
-		lists := !r.chain.IsEVM() || slices.Contains([]string{"moralis", "mobula", "debank"}, s.kind)
 		for _, b := range balances {
-			if sums[b.Token] == nil || b.Amount.Cmp(sums[b.Token]) != 0 || lists && b.Decimals != decimals[b.Token] {
+			if sums[b.Token] == nil || b.Amount.Cmp(sums[b.Token]) != 0 || b.Decimals != decimals[b.Token] {
 				t.Errorf("%+v is %s, want %s", b.Asset, b.Amount, sums[b.Token])
 			}
 		}
@@ -227,10 +226,10 @@ func TestL1FeesOnARollup(t *testing.T) {
 	for _, s := range subjects {
 		if s.chain.IsEVM() {
 			t.Run(s.kind, func(t *testing.T) {
-				r := newRig(t, walletsim.Config{Chain: "evm:8453", TxPerWallet: 36, Span: 50})
+				r := newRig(t, walletsim.Config{Chain: "evm:8453", TxPerWallet: 36, Span: 50, Traces: s.quality == wallet.Exact})
 				pages := r.pages(r.open(s.kind), r.query(25))
 				r.check(pages)
-				if (pages[0].Quality == wallet.Exact) != (s.kind == "etherscan") {
+				if (pages[0].Quality == wallet.Exact) != slices.Contains([]string{"etherscan", "evm-rpc", "uniblock"}, s.kind) {
 					t.Errorf("the first page is %s", pages[0].Quality)
 				}
 			})

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
-	"github.com/basalt-indexer/basalt/internal/text"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 )

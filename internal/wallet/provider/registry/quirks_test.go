@@ -11,14 +11,14 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
-	"github.com/basalt-indexer/basalt/internal/span"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 )
 
 func TestBlocksBelowTheScanAreMarkedTokensOnly(t *testing.T) {
-	r := smallRig(t)
+	r := prunedRig(t)
 	spec := r.spec("evm-rpc")
 	spec.ScanBlocks = 40
 	pages := r.pages(r.openSpecs(provider.Options{}, spec), r.query(0))
@@ -30,7 +30,7 @@ func TestBlocksBelowTheScanAreMarkedTokensOnly(t *testing.T) {
 
 func TestAllWalletsAndNodesShareOneScan(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, walletsim.Config{Chain: "evm:1", TxPerWallet: 12, Span: 100, Wallets: 6})
+	r := newRig(t, walletsim.Config{Chain: "evm:1", TxPerWallet: 12, Span: 100, Wallets: 6, StateBlocks: 1})
 	// The second node has no whole blocks to give, nor the first beyond one scan.
 	r.Inject(walletsim.Fault{Dialect: "evm-rpc", Match: ",true]", After: 100, Status: http.StatusInternalServerError})
 	r.Inject(walletsim.Fault{Dialect: "uniblock", Match: ",true]", Status: http.StatusInternalServerError})
@@ -116,7 +116,6 @@ func TestEtherscanSplitsARangeThatItIsSilentAbout(t *testing.T) {
 }
 
 func TestEtherscanRowsThatAreNotWhatTheySeem(t *testing.T) {
-	const me = "0x1111111111111111111111111111111111111111"
 	hash := "0x" + strings.Repeat("ab", 32)
 	for _, c := range []struct{ name, hash, from, gasPrice, receipt, want string }{
 		{"a genesis allocation", "GENESIS_" + me[2:], "GENESIS", "0", "", ""},
@@ -137,8 +136,12 @@ func TestEtherscanRowsThatAreNotWhatTheySeem(t *testing.T) {
 
 func TestABalanceCostsEtherscanOneRequest(t *testing.T) {
 	r := smallRig(t)
-	if _, err := r.open("etherscan").Balances(t.Context(), r.chain, r.wallet, []string{r.SpamToken()}); err != nil || r.Requests("etherscan") != 3 {
-		t.Errorf("the coin, its wrapped form and a token took %d requests: %v", r.Requests("etherscan"), err)
+	explorer := r.open("etherscan")
+	// The coin, its wrapped form and a token, which is described only the first time.
+	for _, want := range []int{5, 8} {
+		if _, err := explorer.Balances(t.Context(), r.chain, r.wallet, []string{r.SpamToken()}); err != nil || r.Requests("etherscan") != want {
+			t.Errorf("%d requests, want %d: %v", r.Requests("etherscan"), want, err)
+		}
 	}
 }
 
@@ -215,8 +218,10 @@ func TestSolanaNodesThatLackHistorySaySo(t *testing.T) {
 			t.Errorf("the error is: %v", err)
 		}
 	}
-	pages := r.pages(r.open("solana-rpc", "helius"), r.query(0))
-	if r.check(pages); pages[0].Source != "helius" {
+	archive := newRig(t, walletsim.Config{Chain: walletsim.Solana, Span: 500})
+	pages := r.pages(r.openSpecs(provider.Options{}, r.spec("solana-rpc"), archive.spec("helius")), r.query(0))
+	archive.check(pages)
+	if pages[0].Source != "helius" {
 		t.Errorf("the pages are from %v", sources(pages))
 	}
 }

@@ -8,8 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
-	"github.com/basalt-indexer/basalt/internal/span"
+	_ "github.com/basalt-indexer/basalt/internal/testkit/loopback" // no test reaches another host
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/registry"

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
-	"github.com/basalt-indexer/basalt/internal/span"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/registry"
@@ -18,7 +18,13 @@ import (
 
 func smallRig(t *testing.T) *rig {
 	t.Parallel()
-	return newRig(t, walletsim.Config{Chain: "evm:1", TxPerWallet: 48, Span: 100})
+	return newRig(t, walletsim.Config{Chain: "evm:1", TxPerWallet: 48, Span: 100, Traces: true})
+}
+
+// prunedRig's node keeps only the head's state.
+func prunedRig(t *testing.T) *rig {
+	t.Parallel()
+	return newRig(t, walletsim.Config{Chain: "evm:1", TxPerWallet: 48, Span: 100, StateBlocks: 1})
 }
 
 func TestEqualProvidersTakeTurnsAndPoorerOnesWait(t *testing.T) {
@@ -31,7 +37,7 @@ func TestEqualProvidersTakeTurnsAndPoorerOnesWait(t *testing.T) {
 }
 
 func TestAPoorerProviderStandsInUnlessRuledOut(t *testing.T) {
-	r := smallRig(t)
+	r := prunedRig(t)
 	r.Inject(walletsim.Fault{Dialect: "etherscan", Status: http.StatusServiceUnavailable})
 	router, q := r.open("etherscan", "evm-rpc"), r.query(20)
 	pages := r.pages(router, q)

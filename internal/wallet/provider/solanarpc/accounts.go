@@ -11,6 +11,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/wallet"
+	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
 )
 
@@ -91,6 +92,15 @@ func (n *Node) tokenAccounts(ctx context.Context, owner string) ([]tokenAccount,
 		}
 	}
 	return accounts, c.Err()
+}
+
+// AddOpenAccounts adds the wallet's open token accounts to those of a batch.
+func (n *Node) AddOpenAccounts(ctx context.Context, b *provider.Batch) error {
+	open, err := n.tokenAccounts(ctx, b.Wallet)
+	for _, account := range open {
+		b.Accounts = append(b.Accounts, account.address)
+	}
+	return err
 }
 
 // Balances lists the wallet's holdings. As in its history, the lamports of its

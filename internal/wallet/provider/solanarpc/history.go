@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
@@ -35,18 +35,20 @@ func (n *Node) signatures(ctx context.Context, address string, slots span.Range,
 		if err != nil {
 			return nil, err
 		}
+		if len(page) == 0 || page[len(page)-1].Signature == options.Before { // a short page need not be the last
+			break
+		}
 		for _, s := range page {
-			if s.slot = c.Int("slot", s.Slot); s.slot > last {
+			s.slot = c.Int("slot", s.Slot)
+			if s.slot > last {
 				c.Failf("slot %d is listed after slot %d", s.slot, last)
 			}
-			if last = s.slot; last < slots.From || c.Err() != nil {
+			last = s.slot
+			if last < slots.From || c.Err() != nil {
 				return all, c.Err()
 			}
 			options.Before = c.Hash(s.Signature)
 			all = append(all, s)
-		}
-		if len(page) < pageSize {
-			break
 		}
 	}
 	return all, c.Err()
@@ -79,12 +81,8 @@ func (n *Node) History(ctx context.Context, b *provider.Batch) ([]provider.Step,
 	if first > b.Range.From {
 		return nil, pruned(first)
 	}
-	open, err := n.tokenAccounts(ctx, b.Wallet)
-	if err != nil {
+	if err := n.AddOpenAccounts(ctx, b); err != nil {
 		return nil, err
-	}
-	for _, account := range open {
-		b.Accounts = append(b.Accounts, account.address)
 	}
 	w := &walk{Node: n, batch: b, accounts: map[string]bool{}, listed: map[string]bool{}}
 	if err := w.list(ctx, append(w.learn(b.Accounts), b.Wallet)); err != nil {
@@ -182,7 +180,7 @@ func (w *walk) read(ctx context.Context) (actions int, err error) {
 	var txs []*wallet.Tx
 	var fresh []string
 	for i, reply := range replies {
-		tx := &wallet.Tx{Network: b.Network, Wallet: b.Wallet, Hash: group[i].Signature, Block: group[i].slot, Index: wallet.NoIndex}
+		tx := group[i].tx(b)
 		fresh = append(fresh, w.learn(reply.apply(&b.Check, tx, w.accounts))...)
 		txs, actions = append(txs, tx), actions+len(tx.AppendActions(nil))
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/timeline"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider/wire"
@@ -17,7 +18,7 @@ import (
 func Type() provider.Type {
 	return provider.Type{Name: "solana-rpc", Serves: Serves, Connect: func(conn provider.Conn) provider.Source {
 		n := NewNode(conn.Client)
-		return provider.Source{Quality: wallet.Exact, Historian: n, Balancer: n, Counter: n}
+		return provider.Source{Quality: wallet.Exact, Historian: n, Balancer: n, Counter: n, ListsAll: true}
 	}}
 }
 
@@ -48,7 +49,7 @@ const finalized = "finalized"
 type Node struct {
 	client   wire.Client
 	verified atomic.Bool
-	timeline provider.Timeline
+	timeline timeline.Timeline
 }
 
 // NewNode returns the node behind client.

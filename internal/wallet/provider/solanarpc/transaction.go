@@ -100,7 +100,18 @@ func (t *transaction) apply(c *wire.Check, tx *wallet.Tx, known map[string]bool)
 			ChangeToken(tx, c.Asset(token.Mint, token.Held.Decimals, ""), signed(token.Held.Amount))
 		}
 	}
+	// Token balances are listed only where a token program runs, so plain SOL sent to a token account has none.
+	for i, key := range keys {
+		if known[key] && key != tx.Wallet && !t.hasTokenBalance(i) && meta.Before[i] != "0" {
+			tx.Change(coin, new(big.Int).Sub(c.Amount("a balance", meta.After[i]), c.Amount("a balance", meta.Before[i])))
+		}
+	}
 	return accounts
+}
+
+func (t *transaction) hasTokenBalance(account int) bool {
+	isIts := func(b tokenBalance) bool { return b.Account == account }
+	return slices.ContainsFunc(t.Meta.TokensWere, isIts) || slices.ContainsFunc(t.Meta.TokensAre, isIts)
 }
 
 // ChangeToken records a change in a token account whose lamports are recorded

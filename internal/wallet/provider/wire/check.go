@@ -9,8 +9,8 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 )
 
@@ -26,7 +26,8 @@ type Scalar string
 
 // UnmarshalJSON keeps the text; a [Check] judges it.
 func (s *Scalar) UnmarshalJSON(data []byte) error {
-	if *s = Scalar(data); *s == "null" {
+	*s = Scalar(data)
+	if *s == "null" {
 		*s = ""
 	}
 	*s = Scalar(strings.Trim(string(*s), `"`))

@@ -6,15 +6,17 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"maps"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1" // encoding/json, at twice the speed
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
 )
@@ -91,8 +93,12 @@ func Fetch[T any](ctx context.Context, c Client, req fleet.Request) (T, error) {
 	}
 }
 
+var spareBodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 func decode[T any](r *fleet.Reply, reply *T, explain func(int, []byte) *fleet.Fault) error {
-	var body bytes.Buffer
+	body, _ := spareBodies.Get().(*bytes.Buffer)
+	defer spareBodies.Put(body)
+	body.Reset()
 	if _, err := body.ReadFrom(r.Body); err != nil {
 		return err
 	}

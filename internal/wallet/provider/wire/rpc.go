@@ -28,23 +28,33 @@ func (e *RPCError) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*plain)(e))
 }
 
-const methodNotFound = -32601
+// The codes of JSON-RPC errors.
+const (
+	Reverted       = 3
+	methodNotFound = -32601
+	needsContract  = -32701 // PublicNode's, which also uses it for a range that is too wide
+)
 
 // Fault classifies the error, which stays reachable through errors.As.
 func (e *RPCError) Fault() *fleet.Fault {
-	class := fleet.ServerError
+	class, detail := fleet.ServerError, e.Error()
 	switch {
+	case e.Code == Reverted, Mentions(e.Message, "reverted"): // a contract chose the rest of the words
 	case e.Code == http.StatusTooManyRequests,
 		Mentions(e.Message, "rate limit", "rate-limit", "request rate", "too many requests", "per second", "request count exceeded"):
 		class = fleet.RateLimited
 	case e.Code == methodNotFound:
 		class = fleet.Unsupported
-	case Mentions(e.Message, "missing trie node", "no state available", "pruned", "cleaned up", "history is not available"):
+	case e.Code == needsContract && Mentions(e.Message, "address"):
+		class = fleet.Unsupported
+		detail = "the node searches only the logs of a named contract, so it cannot find a wallet's tokens: add another provider. " + detail
+	case Mentions(e.Message, "missing trie node", "no state available", "pruned", "pruning", "cleaned up", "history is not available",
+		"historical state", "state is not available", "state not available", "archive", "blockoutofrange"):
 		class = fleet.Pruned
 	case Mentions(e.Message, "beyond current head", "header not found", "unknown block", "is behind", "minimum context slot", "indexing is in progress"):
 		class = fleet.Behind
 	}
-	return &fleet.Fault{Class: class, Detail: e.Error(), Cause: e}
+	return &fleet.Fault{Class: class, Detail: detail, Cause: e}
 }
 
 // Refusal returns the JSON-RPC error that a node answered with, or nil if err is another kind.
