@@ -15,10 +15,11 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/feed/sink"
+	"github.com/basalt-indexer/basalt/internal/testkit/wallettest"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/notify"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
-	"github.com/basalt-indexer/basalt/internal/wallet/wallettest"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 )
 
 var (
@@ -26,15 +27,6 @@ var (
 	key   = []byte("a signing key for the tests only")
 	move  = wallettest.Move
 )
-
-// The vector is the one that the Standard Webhooks libraries test against.
-func TestSignatureMatchesTheStandard(t *testing.T) {
-	key, err := config.Consumer{Secret: "MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"}.Key()
-	got := notify.Sign(key, "msg_p5jXN8AQM9LWM0D4loKWxJek", "1614265330", []byte(`{"test": 2432232314}`))
-	if want := "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE="; got != want || err != nil {
-		t.Fatalf("signature is %s, %v; want %s", got, err, want)
-	}
-}
 
 // consumer records what it accepts, a line a message.
 type consumer struct {
@@ -53,7 +45,7 @@ func newConsumer(t *testing.T, name string) *consumer {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		id, status := r.Header.Get("webhook-id"), int(c.status.Load())
-		if r.Header.Get("webhook-signature") != notify.Sign(key, id, r.Header.Get("webhook-timestamp"), body) {
+		if r.Header.Get("webhook-signature") != sink.Sign(key, id, r.Header.Get("webhook-timestamp"), body) {
 			t.Errorf("message %s is not signed", id)
 		}
 		c.mu.Lock()
@@ -78,7 +70,7 @@ func summary(t *testing.T, body []byte) string {
 	var m notify.Message[struct {
 		Actions json.RawMessage
 		Removed []string
-		Signals []signals.SignalChange
+		Signals []store.SignalChange
 		State   string
 	}]
 	if err := json.Unmarshal(body, &m); err != nil {
@@ -86,11 +78,11 @@ func summary(t *testing.T, body []byte) string {
 	}
 	switch m.Type {
 	case "wallet.actions":
-		var actions []signals.Action
+		var actions []store.Action
 		if err := json.Unmarshal(m.Data.Actions, &actions); err != nil || len(actions) == 0 {
 			return fmt.Sprint("removed ", len(m.Data.Removed))
 		}
-		if !slices.IsSortedFunc(actions, func(a, b signals.Action) int { return int(a.Block - b.Block) }) {
+		if !slices.IsSortedFunc(actions, func(a, b store.Action) int { return int(a.Block - b.Block) }) {
 			t.Error("a batch is not in block order")
 		}
 		return fmt.Sprintf("%d actions from %d", len(actions), actions[0].Block)
@@ -175,17 +167,17 @@ func TestDeadConsumerHoldsUpNobodyAndLosesNothing(t *testing.T) {
 	r.Run()
 	r.Settle()
 	well.expect(t, "1 actions from 980", "new BUY 980", "wallet.status synced")
-	dead, err := r.Jobs.ListDead(t.Context(), 10)
+	dead, err := r.Jobs.ListDead(t.Context())
 	if err != nil || len(dead) != 1 || dead[0].Attempts != 2 || !strings.HasSuffix(dead[0].Reason, "answered 302 Found") {
 		t.Fatalf("dead letters are %+v, %v", dead, err)
 	}
 
 	// A dismissal drops the refused message alone, and the next one dies in its turn.
-	_, err = r.Jobs.DismissDead(t.Context(), nil)
+	_, err = r.Jobs.DismissDead(t.Context(), r.DeadJobs()...)
 	r.Must(err)
 	r.Settle()
 	down.status.Store(http.StatusNoContent)
-	_, err = r.Jobs.RetryDead(t.Context(), nil)
+	_, err = r.Jobs.RetryDead(t.Context(), r.DeadJobs()...)
 	r.Must(err)
 	r.Settle()
 	down.expect(t, "new BUY 980", "wallet.status synced")

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/basalt-indexer/basalt/internal/config"
+	_ "github.com/basalt-indexer/basalt/internal/testkit/loopback" // no test reaches another host
 	"github.com/basalt-indexer/basalt/internal/wallet/service"
 )
 

@@ -1,26 +1,27 @@
-package signals
+package store
 
 import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"maps"
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/store"
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 // Reader reads the schema.
-type Reader struct{ db store.Querier }
+type Reader struct{ db pg.Querier }
 
-// Snapshot runs reads that all see the database at one moment.
-func (s *Store) Snapshot(ctx context.Context, read func(Reader) error) error {
-	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-	return pgx.BeginTxFunc(ctx, s.Pool, options, func(tx pgx.Tx) error { return read(Reader{tx}) })
+// View runs reads that all see the database at one moment.
+func (s *Store) View(ctx context.Context, read func(Reader) error) error {
+	return s.Transact(ctx, pg.ReadOnly, func(tx pgx.Tx) error { return read(Reader{tx}) })
 }
 
 // ErrCursor means that a cursor did not come from a [Page].
@@ -30,7 +31,46 @@ var ErrCursor = errors.New("not a cursor that this list gave out: pass the previ
 type Paging struct {
 	Cursor string
 	Limit  int
+	// Period narrows a list whose items have times.
+	Period Period
+	// Token, an address or a symbol, narrows a list whose items have tokens, and Signals one of signals.
+	Token   string
+	Signals SignalFilter
+	Order   Order
 }
+
+// conditions narrows a list to the period and the token, given its time and its test of the token. Either may be empty.
+func (p Paging) conditions(time, hasToken string) (sql string) {
+	if time != "" && !p.Period.From.IsZero() {
+		sql += ` AND ` + time + ` >= @period_from`
+	}
+	if time != "" && !p.Period.To.IsZero() {
+		sql += ` AND ` + time + ` < @period_to`
+	}
+	if hasToken != "" && p.Token != "" {
+		sql += ` AND ` + hasToken
+	}
+	return sql
+}
+
+// after narrows a list that is ordered by first and tie to what follows the cursor, whose first is start.
+func (p Paging) after(first, tie, start string) string {
+	if p.Cursor == "" {
+		return ""
+	}
+	beyond := ">"
+	if p.Order.Descending {
+		beyond = "<"
+	}
+	return ` AND ` + first + ` ` + beyond + `= ` + start + ` AND (` + first + `, ` + tie + `) ` + beyond + ` (` + start + `, @tie)`
+}
+
+func (p Paging) args(at place) args {
+	return args{"after": at.block, "tie": at.tie, "limit": p.Limit + 1, "period_from": p.Period.From, "period_to": p.Period.To, "token": p.Token}
+}
+
+// Period is the times from From on and before To. An end that is zero is open.
+type Period struct{ From, To time.Time }
 
 // Page is a part of a list. Next is the cursor of the rest, if there is any.
 type Page[T any] struct {
@@ -61,11 +101,19 @@ func parseCursor(cursor string) (place, error) {
 	return place{block, tie}, nil
 }
 
-// listing is a query over one wallet, $1 and $2, that can be paged.
+// listing is a query over one wallet that can be paged.
 type listing struct {
 	columns, from string
 	// block and tie are the expressions that it is ordered by.
 	block, tie string
+	// time is the expression that a period applies to, if there is any.
+	time string
+	// token is the condition that a row is of the token asked for, if rows have one.
+	token string
+	// sorts are the expressions that may stand in for block, by name.
+	sorts map[string]string
+	// values are its arguments besides the wallet.
+	values args
 }
 
 // page runs a listing. Each row is scanned into fields, and item then returns its record.
@@ -74,17 +122,31 @@ func page[T any](ctx context.Context, r Reader, key Key, p Paging, l listing, fi
 	if err != nil {
 		return Page[T]{}, err
 	}
-	order := l.block + ", " + l.tie
-	rows, _ := r.db.Query(ctx, `SELECT `+order+`, `+l.columns+` FROM `+l.from+
-		` AND `+l.block+` >= $3 AND (`+order+`) > ($3, $4) ORDER BY 1, 2 LIMIT $5`,
-		key.Wallet, key.Chain, at.block, at.tie, p.Limit+1)
-	result := Page[T]{Items: []T{}}
+	sorts := map[string]string{"": l.block}
+	if l.time != "" {
+		sorts["time"], sorts["block"] = l.block, l.block
+	}
+	maps.Copy(sorts, l.sorts)
+	first, err := choose(p.Order, sorts)
+	if err != nil {
+		return Page[T]{}, err
+	}
+	rows, _ := r.db.Query(ctx, `SELECT `+first+`, `+l.tie+`, `+l.columns+` FROM `+l.from+p.conditions(l.time, l.token)+p.after(first, l.tie, `@after`)+
+		` ORDER BY 1`+p.Order.direction()+`, 2`+p.Order.direction()+` LIMIT @limit`, key.with(join(p.args(at), l.values)))
 	var current place
-	_, err = pgx.ForEachRow(rows, append([]any{&current.block, &current.tie}, fields...), func() error {
-		if len(result.Items) == p.Limit {
+	return collectPage(rows, p.Limit, &current, append([]any{&current.block, &current.tie}, fields...), item)
+}
+
+// collectPage reads rows, of which there may be one more than the limit. Their fields include those of current.
+func collectPage[T any](rows pgx.Rows, limit int, current *place, fields []any, item func() T) (Page[T], error) {
+	result := Page[T]{Items: []T{}}
+	var at place
+	_, err := pgx.ForEachRow(rows, fields, func() error {
+		if len(result.Items) == limit {
 			result.Next = at.cursor()
 		} else {
-			result.Items, at = append(result.Items, item()), current
+			result.Items = append(result.Items, item())
+			at = *current
 		}
 		return nil
 	})
@@ -103,9 +165,10 @@ func Each[T any](list func(Paging) (Page[T], error), visit func(T) error) error 
 				return err
 			}
 		}
-		if paging.Cursor = page.Next; page.Next == "" {
+		if page.Next == "" {
 			return nil
 		}
+		paging.Cursor = page.Next
 	}
 }
 

@@ -1,9 +1,8 @@
-package signals
+package store
 
 import (
 	"context"
 	"math/big"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -17,49 +16,16 @@ const actionOrder = `lpad(coalesce(a.tx_index, 0)::text, 10, '0') || a.tx_hash |
 
 // Actions lists a wallet's actions, spam included, oldest first.
 func (r Reader) Actions(ctx context.Context, key Key, p Paging) (Page[Action], error) {
+	rules, err := r.rulebook(ctx, key.Chain, []string{key.Wallet})
+	if err != nil {
+		return Page[Action]{}, err
+	}
 	e := ledger.Entry{Action: wallet.Action{Wallet: key.Wallet, Chain: key.Chain}}
 	return page(ctx, r, key, p, listing{
-		columns: entryColumns + `, ` + IsSpam,
-		from:    `signals.actions a WHERE a.wallet = $1 AND a.chain = $2`, block: `a.block`, tie: actionOrder,
-	}, entryFields(&e), func() Action { return actionOf(&e) })
-}
-
-// Signals lists a wallet's signals, oldest first.
-func (r Reader) Signals(ctx context.Context, key Key, p Paging) (Page[Signal], error) {
-	return r.signals(ctx, key, p, `s.block`)
-}
-
-// RecentSignals returns a wallet's latest signals, newest first.
-func (r Reader) RecentSignals(ctx context.Context, key Key, limit int) ([]Signal, error) {
-	recent, err := r.signals(ctx, key, Paging{Limit: limit}, `-s.block`)
-	return recent.Items, err
-}
-
-func (r Reader) signals(ctx context.Context, key Key, p Paging, block string) (Page[Signal], error) {
-	s := Signal{Key: key, Actions: []Action{}}
-	result, err := page(ctx, r, key, p, listing{
-		columns: `s.id, s.block, s.block_time, s.type`,
-		from:    `signals.signals s WHERE s.wallet = $1 AND s.chain = $2`, block: block, tie: `s.id`,
-	}, []any{&s.ID, &s.Block, &s.Time, &s.Type}, func() Signal { s.Time = s.Time.UTC(); return s })
-	if err != nil {
-		return result, err
-	}
-	ids := make([]string, len(result.Items))
-	for i := range ids {
-		ids[i] = result.Items[i].ID
-	}
-	rows, _ := r.db.Query(ctx, `
-		SELECT `+entryColumns+`, false, s.n - 1 FROM unnest($1::text[]) WITH ORDINALITY s(id, n), LATERAL (
-			SELECT a.*, l.ordinal FROM signals.signal_actions sa
-			JOIN signals.actions a ON a.id = sa.action_id JOIN signals.token_lots l USING (action_id)
-			WHERE sa.signal_id = s.id OFFSET 0) a
-		ORDER BY a.ordinal`, ids)
-	e, i := ledger.Entry{Action: wallet.Action{Wallet: key.Wallet, Chain: key.Chain}}, 0
-	_, err = pgx.ForEachRow(rows, append(entryFields(&e), &i), func() error {
-		result.Items[i].Actions = append(result.Items[i].Actions, actionOf(&e))
-		return nil
-	})
-	return result, err
+		columns: entryColumns + `, ` + isSpam,
+		from:    `signals.actions a WHERE a.wallet = @wallet AND a.chain = @chain`, block: `a.block`, tie: actionOrder, time: `a.block_time`,
+		token: isAskedToken, sorts: map[string]string{"value": byDollars(`a.usd_value`)},
+	}, entryFields(&e), func() Action { return rules.action(e) })
 }
 
 const bookingOrder = `lpad(l.ordinal::text, 10, '0')`
@@ -69,10 +35,10 @@ func (r Reader) Lots(ctx context.Context, key Key, p Paging) (Page[Booking], err
 	b := Booking{Key: key}
 	var lots string
 	return page(ctx, r, key, p, listing{
-		columns: `a.id, a.block, a.block_time, a.token, a.symbol, a.decimals, l.opened, l.lots::text, l.realized_usd, l.uncovered::text`,
-		from:    `signals.actions a JOIN signals.token_lots l ON l.action_id = a.id WHERE a.wallet = $1 AND a.chain = $2`,
-		block:   `a.block`, tie: bookingOrder,
-	}, []any{&b.ActionID, &b.Block, &b.Time, &b.Token, &b.Symbol, &b.Decimals, &b.Opened, &lots, &b.Realized, &b.Uncovered},
+		columns: `a.id, a.block, a.block_time, a.token, a.symbol, a.decimals, l.opened, l.lots::text, l.realized_usd, l.uncovered::text, l.trade_usd, l.nature`,
+		from:    `signals.ledger_entries a JOIN signals.token_lots l ON l.action_id = a.id WHERE a.wallet = @wallet AND a.chain = @chain`,
+		block:   `a.block`, tie: bookingOrder, time: `a.block_time`, token: isAskedToken,
+	}, []any{&b.ActionID, &b.Block, &b.Time, &b.Token, &b.Symbol, &b.Decimals, &b.Opened, &lots, &b.Realized, &b.Uncovered, &b.Trade, &b.Nature},
 		func() Booking { b.Time, b.Lots = b.Time.UTC(), []byte(lots); return b })
 }
 
@@ -81,7 +47,9 @@ func (r Reader) Performance(ctx context.Context, key Key, p Paging) (Page[Perfor
 	row := Performance{Key: key}
 	return page(ctx, r, key, p, listing{
 		columns: `token, block, block_time, realized_usd, realized_pct, cost_usd, oversold`,
-		from:    `signals.performance WHERE wallet = $1 AND chain = $2`, block: `block`, tie: `token`,
+		from:    `signals.performance WHERE ` + ofWallet, block: `block`, tie: `token`, time: `block_time`,
+		token: `token IN (SELECT token FROM signals.positions a WHERE ` + ofWallet + ` AND ` + isAskedToken + `)`,
+		sorts: map[string]string{"realized": byDollars(`realized_usd`)},
 	}, []any{&row.Token, &row.Block, &row.Time, &row.Realized, &row.Percent, &row.Cost, &row.Oversold},
 		func() Performance { row.Time = row.Time.UTC(); return row })
 }
@@ -96,40 +64,25 @@ func (r Reader) Positions(ctx context.Context, key Key, p Paging) (Page[Position
 	var amount *big.Int
 	return page(ctx, r, key, p, listing{
 		columns: `token, symbol, decimals, amount::text, cost_usd,
-			CASE WHEN unpriced IS NULL THEN 0 ELSE realized END, coalesce(unpriced, 0), coalesce(oversold, 0)`,
-		from: `signals.positions LEFT JOIN (
-				SELECT token, ` + gainColumns + ` FROM signals.performance WHERE wallet = $1 AND chain = $2 GROUP BY token
-			) g USING (token) WHERE wallet = $1 AND chain = $2`,
-		block: `0::bigint`, tie: `token`,
-	}, []any{&row.Token, &row.Symbol, &row.Decimals, units{&amount}, &row.Cost, &row.Realized, &row.Unpriced, &row.Oversold},
-		func() Position { row.hold(amount); return row })
+			CASE WHEN unpriced IS NULL THEN 0 ELSE realized END, coalesce(unpriced, 0), coalesce(oversold, 0), ` + worthColumns,
+		from: `signals.positions a LEFT JOIN (
+				SELECT token, ` + gainColumns + ` FROM signals.performance WHERE ` + ofWallet + ` GROUP BY token
+			) g USING (token) WHERE ` + ofWallet,
+		block: `0::bigint`, tie: `token`, token: isAskedToken,
+		sorts: map[string]string{
+			"token": `0::bigint`, "value": byDollars(`value_usd`), "cost": byDollars(`cost_usd`), "unrealized": byDollars(`unrealized_usd`),
+			"realized": byDollars(`CASE WHEN unpriced IS NULL THEN 0 ELSE realized END`),
+		},
+	}, append([]any{&row.Token, &row.Symbol, &row.Decimals, units{&amount}, &row.Cost, &row.Realized, &row.Unpriced, &row.Oversold}, row.fields()...),
+		func() Position {
+			row.hold(amount)
+			row.date(row.PricedAt)
+			return row
+		})
 }
 
 func (h *Holding) hold(amount *big.Int) {
 	h.Amount, h.Quantity = amount.String(), ledger.Whole(amount, h.Decimals)
-}
-
-// OpenLots lists what is left of a wallet's acquisitions, oldest first.
-func (r Reader) OpenLots(ctx context.Context, key Key, p Paging) (Page[OpenLot], error) {
-	var row OpenLot
-	var lot ledger.Lot
-	var position ledger.Position
-	return page(ctx, r, key, p, listing{
-		columns: lotColumns + `, p.acquired::text, p.amount::text, p.token, p.symbol, p.decimals,
-			(SELECT block_time FROM signals.actions WHERE id = l.action_id)`,
-		from: `signals.positions p, LATERAL (
-				SELECT * FROM signals.token_lots WHERE wallet = $1 AND chain = $2 AND token = p.token
-					AND opened AND acquired > p.acquired - p.amount OFFSET 0
-			) l WHERE p.wallet = $1 AND p.chain = $2`,
-		block: `l.block`, tie: bookingOrder,
-	}, slices.Concat(lotFields(&lot), []any{
-		units{&position.Acquired}, units{&position.Held}, &row.Token, &row.Symbol, &row.Decimals, &row.Time,
-	}), func() OpenLot {
-		left := position.Open(lot)
-		row.ActionID, row.Block, row.Time, row.Cost = lot.ActionID, lot.Block, row.Time.UTC(), left.Cost
-		row.hold(left.Amount)
-		return row
-	})
 }
 
 // GainPoint is the known gain realised up to a time.
@@ -138,15 +91,15 @@ type GainPoint struct {
 	Realized ledger.Decimal
 }
 
-// GainCurve returns the running total of a wallet's realised gain, thinned evenly to at most limit
+// GainCurve returns the running total of some wallets' realised gain, thinned evenly to at most limit
 // points. The last point is always the total.
-func (r Reader) GainCurve(ctx context.Context, key Key, limit int) ([]GainPoint, error) {
+func (r Reader) GainCurve(ctx context.Context, keys []Key, limit int) ([]GainPoint, error) {
 	rows, _ := r.db.Query(ctx, `
 		SELECT DISTINCT ON (part) at, total FROM (
-			SELECT block, max(block_time) AS at, sum(sum(realized_usd)) OVER (ORDER BY block) AS total,
-				ntile($3) OVER (ORDER BY block) AS part
-			FROM signals.performance WHERE wallet = $1 AND chain = $2 AND realized_usd IS NOT NULL GROUP BY block
-		) blocks ORDER BY part, block DESC`, key.Wallet, key.Chain, limit)
+			SELECT block_time AS at, sum(sum(realized_usd)) OVER (ORDER BY block_time) AS total, ntile(@limit) OVER (ORDER BY block_time) AS part
+			FROM `+givenWallets+`, LATERAL (SELECT * FROM signals.performance WHERE wallet = c.wallet AND chain = c.chain OFFSET 0) p
+			WHERE realized_usd IS NOT NULL GROUP BY block_time
+		) times ORDER BY part, at DESC`, keyArrays(keys, args{"limit": limit}))
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[GainPoint])
 }
 
@@ -154,7 +107,7 @@ func (r Reader) GainCurve(ctx context.Context, key Key, limit int) ([]GainPoint,
 // its chain's deny list has.
 func (r Reader) SpamTokens(ctx context.Context, key Key) ([]string, error) {
 	rows, _ := r.db.Query(ctx, `
-		SELECT token FROM signals.actions a WHERE wallet = $1 AND chain = $2 AND `+IsSpam+`
-		UNION SELECT token FROM signals.token_rules WHERE chain = $2 AND spam`, key.Wallet, key.Chain)
+		SELECT token FROM signals.actions a WHERE `+ofWallet+` AND `+isSpam+`
+		UNION SELECT token FROM signals.token_rules WHERE chain = @chain AND spam`, key.with(nil))
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }

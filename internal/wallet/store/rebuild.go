@@ -1,11 +1,12 @@
-package signals
+package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"math"
 	"sync"
 
+	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -31,7 +32,8 @@ func (s *Store) RebuildAll(ctx context.Context, keys []Key, report func(Rebuilt)
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			done.Wallets, done.Actions = done.Wallets+1, done.Actions+actions
+			done.Wallets++
+			done.Actions += actions
 			report(done)
 			return nil
 		})
@@ -40,28 +42,86 @@ func (s *Store) RebuildAll(ctx context.Context, keys []Key, report func(Rebuilt)
 	return done, err
 }
 
-// Rebuild derives the wallet again from its actions alone, whatever state the derived rows are in,
-// and returns the number of its actions. Readers see the old rows until the commit.
+// Rebuild derives the wallet again from its actions, opening lots, corrections and owner alone, whatever state the derived rows are in,
+// and returns the number of its actions. Readers see the old rows until the commit, and the
+// rules cannot change until then.
 func (e *Edit) Rebuild(ctx context.Context) (actions int64, err error) {
 	e.rebuilding = true
+	if err := e.exec(ctx, `LOCK signals.token_rules IN SHARE MODE`, nil); err != nil {
+		return 0, err
+	}
 	err = e.Tx.QueryRow(ctx, `
-		WITH own AS MATERIALIZED (SELECT id, tx_hash FROM signals.actions WHERE wallet = $1 AND chain = $2),
+		WITH own AS MATERIALIZED (SELECT id, tx_hash FROM signals.actions WHERE `+ofWallet+`),
 			counts AS (SELECT count(*) AS actions, count(DISTINCT tx_hash) AS txs FROM own),
 			lots AS (DELETE FROM signals.token_lots WHERE action_id = ANY(ARRAY(SELECT id FROM own))),
 			counted AS (
-				UPDATE signals.wallets SET action_count = actions, tx_count = txs FROM counts
-				WHERE wallet = $1 AND chain = $2 AND (action_count, tx_count) <> (actions, txs))
-		SELECT actions FROM counts`, e.Key.Wallet, e.Key.Chain).Scan(&actions)
+				UPDATE signals.wallets SET action_count = actions, tx_count = txs, rederiving = false FROM counts
+				WHERE `+ofWallet+` AND (action_count, tx_count, rederiving) <> (actions, txs, false))
+		SELECT actions FROM counts`, e.Key.with(nil)).Scan(&actions)
 	if err != nil {
 		return 0, err
 	}
-	return actions, e.derive(ctx, math.MinInt64)
+	from, err := e.regroup(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return actions, e.announcingGain(ctx, func() error { return e.deriveAll(ctx, from) })
+}
+
+// announcingGain runs a change, and then publishes the wallet's status if its total is another.
+func (e *Edit) announcingGain(ctx context.Context, change func() error) error {
+	return e.announcingGains(ctx, []string{e.Key.Wallet}, change)
+}
+
+func (e *Edit) announcingGains(ctx context.Context, addresses []string, change func() error) (err error) {
+	before := make([]Gain, len(addresses))
+	for i, address := range addresses {
+		before[i], err = e.of(address).gain(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	if err := change(); err != nil {
+		return err
+	}
+	for i, address := range addresses {
+		after, err := e.of(address).gain(ctx)
+		if err == nil && !after.equal(before[i]) {
+			err = e.of(address).PublishStatus(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// gain returns the total that the feed would be told, which is zero without a feed or a tracked wallet.
+func (e *Edit) gain(ctx context.Context) (Gain, error) {
+	if e.feed == nil {
+		return Gain{}, nil
+	}
+	w, err := Reader{e.Tx}.Wallet(ctx, e.Key)
+	if errors.Is(err, ErrUnknown) {
+		return Gain{}, nil
+	}
+	return w.Gain, err
+}
+
+func (g Gain) equal(h Gain) bool {
+	return g.Realized.Equal(h.Realized) && g.Unpriced == h.Unpriced && g.Oversold == h.Oversold
+}
+
+// Rederiving lists the wallets after a key whose derived rows follow the rules of an earlier release, or an earlier owner.
+func Rederiving(ctx context.Context, tx pgx.Tx, after Key, limit int) ([]Key, error) {
+	return collectKeys(tx.Query(ctx, `SELECT wallet, chain FROM signals.wallets
+		WHERE (rederiving OR owner <> booked_owner) AND (wallet, chain) > (@wallet, @chain) ORDER BY 1, 2 LIMIT @limit`, after.with(args{"limit": limit})))
 }
 
 // Holders lists every wallet that has actions or derived rows, tracked or not.
 func (r Reader) Holders(ctx context.Context) ([]Key, error) {
-	return CollectKeys(r.db.Query(ctx, `
-		SELECT DISTINCT wallet, chain FROM signals.actions UNION SELECT DISTINCT wallet, chain FROM signals.token_lots
+	return collectKeys(r.db.Query(ctx, `
+		SELECT DISTINCT wallet, chain FROM signals.ledger_entries UNION SELECT DISTINCT wallet, chain FROM signals.token_lots
 		UNION SELECT DISTINCT wallet, chain FROM signals.signals UNION SELECT DISTINCT wallet, chain FROM signals.performance
 		ORDER BY 1, 2`))
 }

@@ -1,4 +1,4 @@
-package signals
+package store
 
 import (
 	"encoding/json"
@@ -29,6 +29,7 @@ const (
 type Wallet struct {
 	Key
 	Label string `json:"label"`
+	Owner string `json:"owner"`
 	State State  `json:"state"`
 	// Reason notes a blacklisting, the latest failure since the last success, or a stand-in's blocks.
 	Reason       string     `json:"reason"`
@@ -39,6 +40,7 @@ type Wallet struct {
 	Actions      int64      `json:"actions"`
 	Transactions int64      `json:"transactions"`
 	Gain
+	Trust
 }
 
 // Gain is a total of realised gains by average cost.
@@ -65,18 +67,29 @@ type Action struct {
 	Decimals int            `json:"decimals"`
 	Quantity string         `json:"quantity"`
 	USD      ledger.Decimal `json:"usd_value"`
-	// Spam has the allow and deny lists applied.
-	Spam bool `json:"spam"`
+	// Spam has the allow and deny lists applied. It, USD and Ignored follow the corrections.
+	Spam    bool `json:"spam"`
+	Ignored bool `json:"ignored"`
+	// Counterparty is empty if the source shows none, or several.
+	Counterparty string `json:"counterparty"`
 }
 
 // Signal is a row of signals with its actions.
 type Signal struct {
 	ID string `json:"id"`
 	Key
-	Block   int64       `json:"block"`
-	Time    time.Time   `json:"block_time"`
-	Type    ledger.Type `json:"type"`
-	Actions []Action    `json:"actions"`
+	Block   int64         `json:"block"`
+	Time    time.Time     `json:"block_time"`
+	Type    ledger.Type   `json:"type"`
+	Nature  ledger.Nature `json:"nature"`
+	Actions []Leg         `json:"actions"`
+}
+
+// Leg is an action of a signal.
+type Leg struct {
+	Action
+	// Trade is its share of its trade's one value. It is unknown outside a trade, and where a cost was carried over.
+	Trade ledger.Decimal `json:"trade_usd"`
 }
 
 // Booking is a row of token_lots.
@@ -92,6 +105,8 @@ type Booking struct {
 	Lots      json.RawMessage `json:"lots"`
 	Realized  ledger.Decimal  `json:"realized_usd"`
 	Uncovered string          `json:"uncovered"`
+	Trade     ledger.Decimal  `json:"trade_usd"`
+	Nature    ledger.Nature   `json:"nature"`
 }
 
 // Performance is a row of performance.
@@ -120,6 +135,7 @@ type Holding struct {
 type Position struct {
 	Holding
 	Gain
+	Worth
 }
 
 // OpenLot is what is left of an acquisition.
@@ -134,7 +150,7 @@ func actionOf(e *ledger.Entry) Action {
 	a := Action{
 		ID: e.ID, Key: Key{e.Wallet, e.Chain}, TxHash: e.TxHash, Block: e.Block, Time: e.Time.UTC(),
 		Token: e.Token, Symbol: e.Symbol, Kind: e.Kind, Amount: e.Amount.String(), Decimals: e.Decimals,
-		Quantity: ledger.Whole(e.Amount, e.Decimals), USD: e.USD, Spam: e.Spam,
+		Quantity: ledger.Whole(e.Amount, e.Decimals), USD: e.USD, Spam: e.Spam, Counterparty: e.Counterparty,
 	}
 	if e.TxIndex != wallet.NoIndex {
 		a.TxIndex = new(e.TxIndex)
@@ -142,10 +158,11 @@ func actionOf(e *ledger.Entry) Action {
 	return a
 }
 
-func signalOf(key Key, s ledger.Signal) Signal {
-	signal := Signal{ID: s.ID, Key: key, Block: s.Block, Time: s.Entries[0].Time.UTC(), Type: s.Type}
+func signalOf(s ledger.Signal) Signal {
+	first := s.Entries[0]
+	signal := Signal{ID: s.ID, Key: Key{first.Wallet, first.Chain}, Block: s.Block, Time: first.Time.UTC(), Type: s.Type, Nature: s.Nature}
 	for _, leg := range s.Entries {
-		signal.Actions = append(signal.Actions, actionOf(leg))
+		signal.Actions = append(signal.Actions, Leg{actionOf(leg), leg.Trade})
 	}
 	return signal
 }

@@ -1,6 +1,6 @@
-// Package signals owns the signals schema: it stores wallets and their actions, keeps the derived
+// Package store owns the signals schema: it stores wallets and their actions, keeps the derived
 // tables equal to what the ledger makes of those, and reads them back. It calls no provider.
-package signals
+package store
 
 import (
 	"cmp"
@@ -8,12 +8,12 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/pg"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 )
 
@@ -31,8 +31,10 @@ type Key struct {
 
 // ParseKey checks and normalises a wallet as people type it. An empty chain is guessed.
 func ParseKey(address, chain string) (key Key, err error) {
-	if key.Chain = wallet.GuessChain(address); chain != "" {
-		if key.Chain, err = wallet.ParseChain(chain); err != nil {
+	key.Chain = wallet.GuessChain(address)
+	if chain != "" {
+		key.Chain, err = wallet.ParseChain(chain)
+		if err != nil {
 			return Key{}, err
 		}
 	}
@@ -47,76 +49,58 @@ func (k Key) Compare(o Key) int {
 	return cmp.Or(cmp.Compare(k.Wallet, o.Wallet), cmp.Compare(k.Chain, o.Chain))
 }
 
-// Columns returns the keys as two arrays, for SQL's unnest.
-func Columns(keys []Key) (wallets, chains []string) {
-	for _, k := range keys {
-		wallets, chains = append(wallets, k.Wallet), append(chains, string(k.Chain))
-	}
-	return wallets, chains
+// args are a statement's named arguments.
+type args = pgx.NamedArgs
+
+const (
+	// ofWallet picks the rows of the wallet whose arguments [Key.with] adds.
+	ofWallet = `wallet = @wallet AND chain = @chain`
+	// planAnew is for statements whose best plan depends on their arguments.
+	planAnew = pgx.QueryExecModeCacheDescribe
+)
+
+// with returns the wallet and chain as arguments, together with others.
+func (k Key) with(others args) args { return join(args{"wallet": k.Wallet, "chain": k.Chain}, others) }
+
+func join(all, others args) args {
+	maps.Copy(all, others)
+	return all
 }
 
-// CollectKeys reads rows of wallet and chain.
-func CollectKeys(rows pgx.Rows, _ error) ([]Key, error) {
+func collectKeys(rows pgx.Rows, _ error) ([]Key, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Key])
+}
+
+func exists(ctx context.Context, db pg.Querier, from string, values args) (found bool, err error) {
+	err = db.QueryRow(ctx, `SELECT EXISTS (SELECT FROM `+from+`)`, values).Scan(&found)
+	return found, err
 }
 
 // Store is the schema in one database. Its reads are those of [Reader].
 type Store struct {
 	Reader
-	Pool *pgxpool.Pool
+	*pg.DB
 	feed Feed
 }
 
 // Open migrates the schema. The feed, which may be nil, is told of every change.
-func Open(ctx context.Context, db *store.DB, feed Feed) (*Store, error) {
-	files, err := fs.Sub(migrations, "migrations")
+func Open(ctx context.Context, db *pg.DB, feed Feed) (*Store, error) {
+	taken, err := exists(ctx, db.Pool, `pg_tables WHERE (schemaname, tablename) = ('signals', 'wallets')
+		AND NOT EXISTS (SELECT FROM pg_tables WHERE schemaname = @own AND tablename = 'basalt_wallets_versions')`, args{"own": db.Schema})
 	if err != nil {
 		return nil, err
 	}
-	if err := db.Migrate(ctx, "wallets", files); err != nil {
+	if taken {
+		return nil, &config.Error{Problems: []string{"a database has one signals schema, and this one's belongs to another instance or database.schema; " +
+			"track these wallets there, or use another data_dir or database"}}
+	}
+	if err := db.Migrate(ctx, "wallets", migrations); err != nil {
 		return nil, fmt.Errorf("%w (a database has one signals schema: every process that uses it needs the same database.schema)", err)
 	}
-	return &Store{Reader: Reader{db.Pool}, Pool: db.Pool, feed: feed}, nil
+	return &Store{Reader: Reader{db.Pool}, DB: db, feed: feed}, nil
 }
 
 // Exists reports whether [Open] has ever been called on this database.
-func Exists(ctx context.Context, db *store.DB) (exists bool, err error) {
-	err = db.Pool.QueryRow(ctx, `SELECT to_regclass('basalt_wallets_versions') IS NOT NULL`).Scan(&exists)
-	return exists, err
-}
-
-// Edit is a transaction that has one wallet to itself.
-type Edit struct {
-	Tx        pgx.Tx
-	Key       Key
-	feed      Feed
-	published bool
-	// rebuilding is set when the derived rows may have been changed by hand.
-	rebuilding bool
-}
-
-// Edit runs change under the wallet's lock, and commits all that it did or nothing.
-func (s *Store) Edit(ctx context.Context, key Key, change func(*Edit) error) error {
-	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		if err := Lock(ctx, tx, key); err != nil {
-			return err
-		}
-		e := &Edit{Tx: tx, Key: key, feed: s.feed}
-		if err := change(e); err != nil || !e.published {
-			return err
-		}
-		return s.feed.Wake(ctx, tx, key)
-	})
-}
-
-// Lock waits for any edit of the wallet to end, and holds off the next until tx does, or until
-// it has been idle for 30 s: a frozen process must not stall those that take over its jobs.
-//
-// It also has each statement planned once, since all wallets want the same index look-ups, and rules
-// out table scans: a plan made while the tables are nearly empty is kept as they grow.
-func Lock(ctx context.Context, tx pgx.Tx, key Key) error {
-	_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0)), set_config('idle_in_transaction_session_timeout', '30s', true),
-		set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true)`,
-		"basalt wallet "+key.String())
-	return err
+func Exists(ctx context.Context, db *pg.DB) (bool, error) {
+	return exists(ctx, db.Pool, `pg_class WHERE oid = to_regclass('basalt_wallets_versions')`, nil)
 }

@@ -1,4 +1,4 @@
-package signals_test
+package store_test
 
 import (
 	"fmt"
@@ -8,12 +8,12 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
+	"github.com/basalt-indexer/basalt/internal/testkit/wallettest"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/ledger"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
-	"github.com/basalt-indexer/basalt/internal/wallet/wallettest"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 )
 
 var alice = wallettest.Wallet(1)
@@ -22,10 +22,10 @@ func entry(block int64, tx, token string, amount, usd int64) ledger.Entry {
 	return ledger.Entry{Action: wallettest.Move(alice, block, tx, token, amount), USD: ledger.NewDecimal(big.NewInt(usd), 0)}
 }
 
-func replace(t *testing.T, r *wallettest.Rig, from, to int64, quality wallet.Quality, entries ...ledger.Entry) (change signals.Replaced) {
+func replace(t *testing.T, r *wallettest.Rig, from, to int64, quality wallet.Quality, entries ...ledger.Entry) (change store.Replaced) {
 	t.Helper()
-	r.Must(r.Store.Edit(t.Context(), alice, func(e *signals.Edit) (err error) {
-		change, err = e.Replace(t.Context(), signals.Reading{Blocks: span.Range{From: from, To: to}, Quality: quality, Entries: entries})
+	r.Must(r.Store.Edit(t.Context(), alice, func(e *store.Edit) (err error) {
+		change, err = e.Replace(t.Context(), store.Reading{Blocks: span.Range{From: from, To: to}, Quality: quality, Entries: entries})
 		return err
 	}))
 	return change
@@ -86,11 +86,12 @@ func TestCollidingIDOverwritesNothing(t *testing.T) {
 	r := wallettest.New(t)
 	first := entry(1, "tx", "A", 1, 1)
 	replace(t, r, 1, 1, wallet.Exact, first)
-	err := r.Store.Edit(t.Context(), wallettest.Wallet(2), func(e *signals.Edit) error {
-		_, err := e.Replace(t.Context(), signals.Reading{Blocks: span.At(1), Quality: wallet.Exact, Entries: []ledger.Entry{first}})
+	err := r.Store.Edit(t.Context(), wallettest.Wallet(2), func(e *store.Edit) error {
+		first.Wallet = e.Key.Wallet
+		_, err := e.Replace(t.Context(), store.Reading{Blocks: span.At(1), Quality: wallet.Exact, Entries: []ledger.Entry{first}})
 		return err
 	})
-	if !store.IsDataFault(err) {
+	if !pg.IsDataFault(err) {
 		t.Fatalf("the second wallet's write gave %v", err)
 	}
 	r.Expect(`SELECT wallet FROM signals.actions UNION ALL SELECT wallet FROM signals.wallet_ranges`, "("+alice.Wallet+") ("+alice.Wallet+")")
@@ -106,16 +107,16 @@ func TestAppendingToALargeWalletTouchesOnlyItsEnd(t *testing.T) {
 	replace(t, r, 0, 4000, wallet.Exact, entries...)
 	r.Expect(`SELECT amount, cost_usd FROM signals.positions`, "(100000,49995000)")
 
-	reread := signals.Reading{Blocks: span.Range{From: 3300, To: 4001}, Quality: wallet.Exact,
+	reread := store.Reading{Blocks: span.Range{From: 3300, To: 4001}, Quality: wallet.Exact,
 		Entries: append(entries[9900:], entry(4001, "sale", "A", -25, 100))}
-	r.Must(r.Store.Edit(t.Context(), alice, func(e *signals.Edit) error {
+	r.Must(r.Store.Edit(t.Context(), alice, func(e *store.Edit) error {
 		const counts = `SELECT sum(seq_tup_read + idx_tup_fetch), sum(n_tup_ins + n_tup_upd + n_tup_del) FROM pg_stat_xact_user_tables WHERE schemaname = 'signals'`
 		var read, written [2]int
 		r.Must(e.Tx.QueryRow(t.Context(), counts).Scan(&read[0], &written[0]))
 		_, err := e.Replace(t.Context(), reread)
 		r.Must(err)
 		r.Must(e.Tx.QueryRow(t.Context(), counts).Scan(&read[1], &written[1]))
-		if n, m := read[1]-read[0], written[1]-written[0]; n > 300 || m != 6 {
+		if n, m := read[1]-read[0], written[1]-written[0]; n > 300 || m != 7 {
 			t.Errorf("one more action read %d rows and wrote %d", n, m)
 		}
 		return nil
@@ -154,11 +155,11 @@ func TestDamagedLotsAreNamedNotBooked(t *testing.T) {
 	r := wallettest.New(t)
 	replace(t, r, 1, 2, wallet.Exact, entry(1, "a", "A", 5, 5), entry(2, "b", "A", 5, 5))
 	r.Exec(`DELETE FROM signals.token_lots WHERE block = 1`)
-	err := r.Store.Edit(t.Context(), alice, func(e *signals.Edit) error {
-		_, err := e.Replace(t.Context(), signals.Reading{Blocks: span.At(3), Quality: wallet.Exact, Entries: []ledger.Entry{entry(3, "c", "A", -7, 9)}})
+	err := r.Store.Edit(t.Context(), alice, func(e *store.Edit) error {
+		_, err := e.Replace(t.Context(), store.Reading{Blocks: span.At(3), Quality: wallet.Exact, Entries: []ledger.Entry{entry(3, "c", "A", -7, 9)}})
 		return err
 	})
-	if want := "the stored lots of A do not add up to its position: run basalt wallet rebuild"; fmt.Sprint(err) != want {
+	if want := "the stored lots of A do not add up to its position: run basalt wallet rebuild " + alice.Wallet; fmt.Sprint(err) != want {
 		t.Fatalf("the sale gave %v", err)
 	}
 }

@@ -1,40 +1,24 @@
-package sync
+package syncer
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 
 	"github.com/basalt-indexer/basalt/internal/jobs"
+	"github.com/basalt-indexer/basalt/internal/pg"
 	"github.com/basalt-indexer/basalt/internal/wallet"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 )
-
-const inReindexLine = `reindex IN ('running', 'waiting')`
 
 // Reindex puts wallets in line to be fetched again, back to since unless that is zero. Nil keys mean
 // every wallet on the given chains. Blacklisted wallets are left out. If the same request is still
 // under way, it is resumed: the wallets that it has done are not put back in line.
-func (a *Admin) Reindex(ctx context.Context, keys []signals.Key, chains []wallet.Chain, since time.Time) (resumed bool, err error) {
-	wallets, ofChains := signals.Columns(keys)
-	request := fmt.Sprintf("%.8x", sha256.Sum256(fmt.Append(nil, keys, chains, since.Unix())))
-	err = pgx.BeginFunc(ctx, a.store.Pool, func(tx pgx.Tx) error {
-		if err := lockReindex(ctx, tx); err != nil {
-			return err
-		}
-		err := tx.QueryRow(ctx, `
-			WITH earlier AS (
-				SELECT EXISTS (SELECT FROM signals.wallets WHERE reindex <> '' AND `+inReindexLine+` AND reindex_request = $5) AS pending
-			), lined_up AS (
-				UPDATE signals.wallets SET reindex = 'waiting', reindex_since = $4, reindex_request = $5, version = version + 1
-				WHERE ((wallet, chain) IN (SELECT * FROM unnest($1::text[], $2::text[])) OR $1 IS NULL AND chain = ANY($3))
-					AND state <> 'blacklisted' AND NOT (SELECT pending FROM earlier))
-			SELECT pending FROM earlier`, wallets, ofChains, chains, nullable(since), request).Scan(&resumed)
+func (a *Admin) Reindex(ctx context.Context, keys []store.Key, chains []wallet.Chain, since time.Time) (resumed bool, err error) {
+	err = a.store.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
+		resumed, err = store.LineUp(ctx, tx, keys, chains, since)
 		if err != nil {
 			return err
 		}
@@ -43,55 +27,11 @@ func (a *Admin) Reindex(ctx context.Context, keys []signals.Key, chains []wallet
 	return resumed, err
 }
 
-// lockReindex orders additions to the line with the job's finding it empty.
-func lockReindex(ctx context.Context, tx pgx.Tx) error {
-	_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('basalt wallet reindex', 0))`)
-	return err
-}
-
-func lineIsEmpty(ctx context.Context, tx pgx.Tx) (empty bool, err error) {
-	err = tx.QueryRow(ctx, `SELECT NOT EXISTS (SELECT FROM signals.wallets WHERE reindex <> '' AND `+inReindexLine+`)`).Scan(&empty)
-	return empty, err
-}
-
 func (a *Admin) resumeReindex(ctx context.Context, tx pgx.Tx) error {
-	if empty, err := lineIsEmpty(ctx, tx); empty || err != nil {
+	if waiting, err := store.AnyInLine(ctx, tx); !waiting || err != nil {
 		return err
 	}
 	return a.jobs.Enqueue(ctx, tx, reindexTask)
-}
-
-// ReindexProgress is the state of the line.
-type ReindexProgress struct {
-	// Left counts the wallets in line, the current one included.
-	Left int64 `json:"left"`
-	// Retrying counts those that failed in their turn and are left to ordinary jobs.
-	Retrying int64 `json:"retrying"`
-	// Current is the wallet whose turn it is, with its latest fault, if any.
-	Current signals.Key `json:"current,omitzero"`
-	Reason  string      `json:"reason,omitempty"`
-}
-
-// ReindexProgress reports on the line, for the given chains or, if they are nil, for all.
-func (a *Admin) ReindexProgress(ctx context.Context, chains []wallet.Chain) (p ReindexProgress, err error) {
-	err = a.store.Pool.QueryRow(ctx, `
-		SELECT count(*) FILTER (WHERE `+inReindexLine+`), count(*) FILTER (WHERE reindex = 'retrying')
-		FROM signals.wallets WHERE reindex <> '' AND ($1::text[] IS NULL OR chain = ANY($1))`, chains).Scan(&p.Left, &p.Retrying)
-	if err == nil {
-		_, err = a.nextInLine(ctx, chains, &p)
-	}
-	return p, err
-}
-
-func (a *Admin) nextInLine(ctx context.Context, chains []wallet.Chain, p *ReindexProgress) (found bool, err error) {
-	err = a.store.Pool.QueryRow(ctx, `
-		SELECT wallet, chain, reason FROM signals.wallets
-		WHERE reindex <> '' AND `+inReindexLine+` AND ($1::text[] IS NULL OR chain = ANY($1))
-		ORDER BY reindex, wallet, chain LIMIT 1`, chains).Scan(&p.Current.Wallet, &p.Current.Chain, &p.Reason)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return false, nil
-	}
-	return err == nil, err
 }
 
 // RegisterReindex adds only the reindex to the job client, for a command that does nothing else.
@@ -105,16 +45,16 @@ func (s *Syncer) RegisterReindex() {
 // reindexAll gives turns to the wallets in line until there is none.
 func (s *Syncer) reindexAll(ctx context.Context, job *river.Job[reindexArgs]) error {
 	for {
-		var next ReindexProgress
-		found, err := s.nextInLine(ctx, s.chains, &next)
+		next, err := s.store.NextInLine(ctx, s.chains)
 		if err != nil {
 			return err
 		}
-		if !found {
+		if next.Current == (store.Key{}) {
 			return s.endReindex(ctx, job)
 		}
 		r := &run{Syncer: s, key: next.Current, reindexing: true}
-		if err = r.start(ctx); err == nil && (r.ended || r.state != signals.Blacklisted) {
+		err = r.start(ctx)
+		if err == nil && (r.ended || r.State != store.Blacklisted) {
 			continue
 		}
 		if ctx.Err() != nil {
@@ -133,13 +73,9 @@ func (s *Syncer) reindexAll(ctx context.Context, job *river.Job[reindexArgs]) er
 }
 
 // leaveLine hands a wallet that failed to its own job, which has retries and a dead letter for it.
-// One that was blacklisted by SQL while in line just leaves.
-func (s *Syncer) leaveLine(ctx context.Context, key signals.Key) error {
-	return s.store.Edit(ctx, key, func(e *signals.Edit) error {
-		_, err := e.Tx.Exec(ctx, `
-			UPDATE signals.wallets SET reindex = CASE state WHEN 'blacklisted' THEN '' ELSE 'retrying' END, version = version + 1
-			WHERE wallet = $1 AND chain = $2 AND `+inReindexLine, key.Wallet, key.Chain)
-		if err != nil {
+func (s *Syncer) leaveLine(ctx context.Context, key store.Key) error {
+	return s.store.Edit(ctx, key, func(e *store.Edit) error {
+		if err := e.LeaveLine(ctx); err != nil {
 			return err
 		}
 		return s.jobs.Enqueue(ctx, e.Tx, syncTask(key, false))
@@ -147,15 +83,20 @@ func (s *Syncer) leaveLine(ctx context.Context, key signals.Key) error {
 }
 
 func (s *Syncer) endReindex(ctx context.Context, job *river.Job[reindexArgs]) error {
-	return pgx.BeginFunc(ctx, s.store.Pool, func(tx pgx.Tx) error {
-		if err := lockReindex(ctx, tx); err != nil {
+	return s.store.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
+		if waiting, err := store.AnyInLine(ctx, tx); err != nil {
 			return err
-		}
-		if empty, err := lineIsEmpty(ctx, tx); err != nil {
-			return err
-		} else if !empty { // The rest are on chains that other processes sync.
+		} else if waiting { // The rest are on chains that other processes sync.
 			return jobs.Later(lagDelay)
 		}
 		return jobs.Complete(ctx, tx, job)
 	})
+}
+
+// ReindexProgress is the state of the line.
+type ReindexProgress = store.ReindexProgress
+
+// ReindexProgress reports on the line, for the given chains or, if they are nil, for all.
+func (a *Admin) ReindexProgress(ctx context.Context, chains []wallet.Chain) (ReindexProgress, error) {
+	return a.store.ReindexProgress(ctx, chains)
 }

@@ -1,4 +1,4 @@
-package sync_test
+package syncer_test
 
 import (
 	"slices"
@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/testkit/wallettest"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
-	"github.com/basalt-indexer/basalt/internal/wallet/sync"
-	"github.com/basalt-indexer/basalt/internal/wallet/wallettest"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
+	"github.com/basalt-indexer/basalt/internal/wallet/syncer"
 )
 
 func TestReindexTakesOneWalletAtATimeAndResumes(t *testing.T) {
@@ -78,13 +78,13 @@ func TestReindexGoesOnPastAFailingWallet(t *testing.T) {
 			return nil
 		}
 	})
-	_, err := r.Reindex(t.Context(), []signals.Key{alice, bob}, nil, sync.Always)
+	_, err := r.Reindex(t.Context(), []store.Key{alice, bob}, nil, syncer.Always)
 	r.Must(err)
 	r.Settle()
 	r.Expect(states, "(failed,0,1000) (synced,1,1000)")
 
 	r.Chain.Edit(func(c *wallettest.Chain) { c.Before = nil })
-	_, err = r.Jobs.RetryDead(t.Context(), nil)
+	_, err = r.Jobs.RetryDead(t.Context(), r.DeadJobs()...)
 	r.Must(err)
 	r.Settle()
 	r.Expect(states, "(synced,1,1000) (synced,1,1000)")
@@ -97,7 +97,7 @@ func TestReindexGoesOnPastABlacklisting(t *testing.T) {
 	r.Track(alice, bob)
 	r.Run()
 	r.Settle()
-	_, err := r.Reindex(t.Context(), nil, r.Chains(), sync.Always)
+	_, err := r.Reindex(t.Context(), nil, r.Chains(), syncer.Always)
 	r.Must(err)
 	r.Settle()
 	r.Expect(states, "(blacklisted,9,1000) (synced,2,1000)")

@@ -1,13 +1,15 @@
-package sync
+package syncer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
+	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 )
 
 // runTime is how long a run goes on starting pages before it gives other wallets a turn.
@@ -16,12 +18,14 @@ const runTime = 2 * time.Minute
 // run is one turn at one wallet: up to run_actions actions, a transaction for each page.
 type run struct {
 	*Syncer
-	cursor
-	key signals.Key
+	store.Cursor
+	key store.Key
 	// reindexing is set for the turns of the reindex job.
 	reindexing bool
+	// draft is set for a run in a batch, which stores nothing until the batch does.
+	draft *store.Draft
 	// finish, if set, is called in the last transaction, with the final count of requests.
-	finish func(ctx context.Context, e *signals.Edit, requests int64) error
+	finish func(ctx context.Context, e *store.Edit, requests int64) error
 
 	// forward is what is left of the blocks from the reorg buffer to the head.
 	forward  span.Range
@@ -36,67 +40,150 @@ type run struct {
 	standIn bool
 	// news is set when consumers are owed a status.
 	news bool
+
+	// unchanged are the stored blocks whose hashes still hold.
+	unchanged span.Set
+	// reorg and reindexBegins are set by the plan, until the first commit has acted on them.
+	reorg         *reorg
+	reindexBegins bool
+
+	// The balance check so far: its rounds, the tokens that they compared, and those that it found held.
+	rounds     int
+	compared   map[string]bool
+	discovered []wallet.Asset
+	// searched is set once the tokens that are held have been asked for.
+	searched bool
+	// refusal is why no provider can give the balances at the checkpoint, once that is known.
+	refusal error
+	// checkFailed is set if providers did not answer it, which leaves it to a later run.
+	checkFailed bool
 }
 
-// do reads top to bottom: plan, then fetch and commit page by page.
+// step is what one commit stores: a page, the findings of a check, or both.
+type step struct {
+	reading store.Reading
+	found   store.Findings
+	// moved is set if the step gained ground.
+	moved bool
+}
+
+// begin plans the run.
+func (r *run) begin(ctx context.Context) error {
+	r.budget = r.cfg.RunActions
+	r.deadline = time.Now().Add(runTime)
+	r.news = r.State != store.Synced
+	r.compared = map[string]bool{}
+	return r.plan(ctx)
+}
+
+// do plans the run, fetches and commits page by page, and then checks the balances.
 func (r *run) do(ctx context.Context) error {
-	r.budget, r.deadline, r.news = r.cfg.RunActions, time.Now().Add(runTime), r.state != signals.Synced
-	if err := r.plan(ctx); err != nil {
+	if err := r.begin(ctx); err != nil {
 		return err
 	}
 	for !r.ended {
 		blocks := r.next()
-		reading, moved, err := r.readPage(ctx, blocks)
+		done, err := r.take(ctx, blocks)
 		if err != nil {
 			return err
 		}
-		if err := r.commit(ctx, reading, moved); err != nil {
+		if err := r.commit(ctx, done); err != nil {
 			return err
 		}
-		r.advanced = moved && r.next() == blocks
+		r.advanced = done.moved && blocks != nil && r.next() == blocks
 	}
 	return nil
 }
 
-// readPage fetches and prices the first page of blocks, which may be nil, and moves the cursor past it.
-func (r *run) readPage(ctx context.Context, blocks *span.Range) (reading signals.Reading, moved bool, err error) {
-	if blocks == nil {
-		return reading, false, nil
+// take reads the next page of blocks or, if there are none, does what is left of the check.
+func (r *run) take(ctx context.Context, blocks *span.Range) (step, error) {
+	switch {
+	case blocks != nil:
+		return r.readPage(ctx, blocks)
+	case r.wantsCheck():
+		found, err := r.check(ctx)
+		return step{found: found, moved: true}, err
 	}
+	return step{}, nil
+}
+
+// readPage fetches and prices the first page of blocks, and moves the cursor past it.
+func (r *run) readPage(ctx context.Context, blocks *span.Range) (step, error) {
 	page, err := r.fetch(ctx, blocks)
-	if err != nil && blocks == &r.recheck && ctx.Err() == nil {
-		r.standIn = true // The blocks are stored, so the better reading can wait for the next sweep.
-		return reading, false, nil
-	} else if err != nil {
-		return reading, false, err
+	if err != nil {
+		return step{}, r.excuse(ctx, blocks, err)
 	}
-	reading = signals.Reading{Blocks: page.Covered, Quality: page.Quality}
+	reading := store.Reading{
+		Blocks: page.Covered, Quality: page.Quality, Network: r.networks.Of(r.key.Chain),
+		Unchanged: r.guarded(blocks), Correcting: blocks == &r.Refill,
+	}
 	reading.Entries, err = r.prices.Value(ctx, page.Actions)
-	return reading, r.advance(blocks, page), err
+	if err != nil {
+		return step{}, err
+	}
+	known := r.Read.To
+	moved := r.advance(blocks, page)
+	found, err := r.screen(ctx, reading, known)
+	return step{reading: reading, found: found, moved: moved}, err
+}
+
+// guarded returns the blocks in which a page of the given range may not take stored actions back on its word alone.
+func (r *run) guarded(blocks *span.Range) span.Set {
+	switch {
+	case blocks == &r.Recheck: // The stand-in could not take back what a reorg has undone there.
+		return nil
+	case blocks != &r.forward && (len(r.Hashes) > 0 || r.CheckedBlock != nil):
+		// The run has dealt with any reorg on its way to the head, or else the balances will show it.
+		return span.NewSet(r.Read)
+	}
+	return r.unchanged
+}
+
+// excuse lets the run go on without blocks that are stored already, and returns any other failure.
+func (r *run) excuse(ctx context.Context, blocks *span.Range, err error) error {
+	switch {
+	case ctx.Err() != nil:
+		return err
+	case blocks == &r.Recheck:
+		r.standIn = true // The better reading waits for the next sweep.
+	case blocks == &r.Refetch && !errors.Is(err, provider.ErrUnavailable):
+		r.Refetch = span.Range{To: -1} // The difference stays.
+	default:
+		return err
+	}
+	return nil
 }
 
 // next returns the range to read from, or nil if there is none. The head comes before history.
 func (r *run) next() *span.Range {
+	// The history of a wallet whose reindex is running is left to that job.
+	mayReadHistory := r.reindexing || r.Reindex != store.ReindexRunning
 	switch {
-	case r.state == signals.Blacklisted:
+	case r.State == store.Blacklisted:
 		return nil
 	case !r.forward.Empty():
 		return &r.forward
-	case !r.refill.Empty() && (r.reindexing || r.reindex != reindexRunning):
-		return &r.refill
-	case !r.recheck.Empty() && !r.standIn && !r.reindexing:
-		return &r.recheck
+	case !r.Refill.Empty() && mayReadHistory:
+		return &r.Refill
+	case !r.Refetch.Empty() && mayReadHistory:
+		return &r.Refetch
+	case !r.Recheck.Empty() && !r.standIn && !r.reindexing:
+		return &r.Recheck
 	}
 	return nil
 }
 
+// allRead reports whether every wanted block has been read, if only by a stand-in.
+func (r *run) allRead() bool { return r.forward.Empty() && r.Refill.Empty() && r.Refetch.Empty() }
+
 // urgent reports whether a webhook or a resync is waiting for the head to be reached.
-func (r *run) urgent() bool { return r.requests > r.served }
+func (r *run) urgent() bool { return r.Requests > r.Served }
 
 func (r *run) fetch(ctx context.Context, blocks *span.Range) (provider.Page, error) {
-	query := provider.Query{Chain: r.key.Chain, Wallet: r.key.Wallet, Range: *blocks, Limit: max(r.budget, 1), Accounts: r.accounts}
-	if blocks == &r.recheck {
-		query.MinQuality = r.better
+	query := provider.Query{Chain: r.key.Chain, Wallet: r.key.Wallet, Range: *blocks, Limit: max(r.budget, 1), Accounts: r.TokenAccounts}
+	query.Thorough = blocks == &r.Refetch || r.reindexing
+	if blocks == &r.Recheck {
+		query.MinQuality = r.Better
 	}
 	page, err := r.source.History(ctx, query)
 	if err != nil {
@@ -119,81 +206,24 @@ func (r *run) fetch(ctx context.Context, blocks *span.Range) (provider.Page, err
 func (r *run) advance(blocks *span.Range, page provider.Page) (moved bool) {
 	refilling := blocks != &r.forward
 	for i := range page.Actions {
-		if refilling || page.Actions[i].Block > r.read.To {
+		if refilling || page.Actions[i].Block > r.Read.To {
 			r.budget--
 		}
 	}
-	moved = refilling || page.Covered.To > r.read.To
+	moved = refilling || page.Covered.To > r.Read.To
 	if moved && len(page.Actions) > 0 && page.Covered.To < blocks.To && r.budget < r.cfg.RunActions/20 {
 		r.budget = 0 // The page stopped at its limit; the remainder is not worth another request.
 	}
 	blocks.From = page.Covered.To + 1
 	if page.Better != 0 {
-		r.recheck, r.better, r.standIn = span.NewSet(r.recheck, page.Covered).Hull(), page.Better, true
+		r.Recheck = span.NewSet(r.Recheck, page.Covered).Hull()
+		r.Better = page.Better
+		r.standIn = true
 	} else {
-		r.recheck = span.NewSet(r.recheck).Remove(page.Covered).Hull()
+		r.Recheck = span.NewSet(r.Recheck).Remove(page.Covered).Hull()
 	}
-	r.started, r.read.To, r.accounts = true, max(r.read.To, page.Covered.To), page.Accounts
+	r.Started = true
+	r.Read.To = max(r.Read.To, page.Covered.To)
+	r.TokenAccounts = page.Accounts
 	return moved
-}
-
-// commit stores a page with its derived rows, its messages and the checkpoint, and after the last
-// page also ends the job. Two workers may fetch the same page, but only one's commit succeeds.
-func (r *run) commit(ctx context.Context, reading signals.Reading, moved bool) error {
-	var change signals.Replaced
-	err := r.store.Edit(ctx, r.key, func(e *signals.Edit) (err error) {
-		if reading.Quality != 0 {
-			if change, err = e.Replace(ctx, reading); err != nil {
-				return err
-			}
-		}
-		r.settle(change, moved)
-		requests, err := r.save(ctx, e, change)
-		if err != nil || !r.ended {
-			return err
-		}
-		if r.news && r.state != signals.Syncing {
-			if err := e.PublishStatus(ctx); err != nil {
-				return err
-			}
-		}
-		if r.finish == nil {
-			return nil
-		}
-		return r.finish(ctx, e, requests)
-	})
-	if err != nil {
-		return err
-	}
-	r.stored.Add(int64(change.Written))
-	if r.state == signals.Blacklisted {
-		r.log.Warn("wallet blacklisted", "wallet", r.key.Wallet, "chain", r.key.Chain, "reason", r.reason)
-	}
-	return nil
-}
-
-// settle works out where the wallet stands after a page.
-func (r *run) settle(change signals.Replaced, moved bool) {
-	r.txs += change.Transactions
-	if change.Transactions > 0 {
-		r.checkLimit(r.txs)
-	}
-	r.news = r.news || change.Written+change.Removed > 0 || r.reindexing
-	r.ended = r.next() == nil || moved && (r.budget <= 0 || time.Now().After(r.deadline))
-	if r.forward.Empty() && r.read.To >= r.announced {
-		r.served = r.requests
-	}
-	if r.refill.Empty() && r.forward.Empty() && r.reindex == reindexRunning {
-		r.reindex, r.news = notReindexing, true
-	}
-	if r.state == signals.Blacklisted {
-		return
-	}
-	r.state, r.reason = signals.Syncing, ""
-	if r.forward.Empty() && r.refill.Empty() {
-		r.state = signals.Synced
-	}
-	if !r.recheck.Empty() {
-		r.reason = fmt.Sprintf("a stand-in read blocks %s, which will be read again when a better provider answers", r.recheck)
-	}
 }

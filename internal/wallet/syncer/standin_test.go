@@ -1,11 +1,11 @@
-package sync_test
+package syncer_test
 
 import (
 	"testing"
 
 	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/testkit/wallettest"
 	"github.com/basalt-indexer/basalt/internal/wallet"
-	"github.com/basalt-indexer/basalt/internal/wallet/wallettest"
 )
 
 func TestWhatAStandInReadIsReadAgain(t *testing.T) {

@@ -1,4 +1,4 @@
-package sync_test
+package syncer_test
 
 import (
 	"errors"
@@ -12,11 +12,11 @@ import (
 	"github.com/mr-tron/base58"
 
 	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/testkit/wallettest"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
-	"github.com/basalt-indexer/basalt/internal/wallet/sync"
-	"github.com/basalt-indexer/basalt/internal/wallet/wallettest"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
+	"github.com/basalt-indexer/basalt/internal/wallet/syncer"
 )
 
 var (
@@ -26,12 +26,13 @@ var (
 )
 
 const (
-	gains  = `SELECT block, realized_usd FROM signals.performance ORDER BY block`
-	states = `SELECT state, action_count, last_block FROM signals.wallets LEFT JOIN signals.checkpoints USING (wallet, chain) ORDER BY wallet`
+	gains    = `SELECT block, realized_usd FROM signals.performance ORDER BY block`
+	openings = `SELECT amount, inferred FROM signals.opening_lots ORDER BY token`
+	states   = `SELECT state, action_count, last_block FROM signals.wallets LEFT JOIN signals.checkpoints USING (wallet, chain) ORDER BY wallet`
 )
 
 // daily is one purchase in each block from first to last.
-func daily(key signals.Key, first, last int64) (actions []wallet.Action) {
+func daily(key store.Key, first, last int64) (actions []wallet.Action) {
 	for block := first; block <= last; block++ {
 		actions = append(actions, move(key, block, fmt.Sprint("tx", block), gold, 1))
 	}
@@ -46,16 +47,20 @@ func TestFirstWindowThenOlderHistory(t *testing.T) {
 	r.Run()
 	r.Settle()
 	r.Expect(states, "(synced,1,1000)")
-	r.Expect(`SELECT realized_usd, oversold FROM signals.performance`, "(0,t)")
+	r.Expect(`SELECT realized_usd, oversold FROM signals.performance`, "(,f)")
+	r.Expect(openings, "(20,f)")
 
 	for _, step := range []struct {
-		since time.Time
-		gains string
-	}{{wallettest.TimeOf(800), "(990,900)"}, {sync.Always, "(990,4900)"}} {
-		_, err := r.Add(t.Context(), []sync.Addition{{Key: alice, Since: step.since}})
+		since           time.Time
+		gains, openings string
+	}{{wallettest.TimeOf(800), "(990,)", "(10,f)"}, {syncer.Always, "(990,4900)", ""}} {
+		_, err := r.Add(t.Context(), []syncer.Addition{{Key: alice, Since: step.since}})
 		r.Must(err)
 		r.Settle()
 		r.Expect(gains, step.gains)
+		r.Expect(openings, step.openings)
+		r.Expect(`SELECT amount FROM signals.positions`, "(10)")
+		r.ExpectRebuilt()
 	}
 	r.Expect(`SELECT from_block, to_block, quality FROM signals.wallet_ranges`, "(0,1000,40)")
 	r.ExpectRebuilt()
@@ -228,7 +233,7 @@ func TestOlderHistoryThatFailsIsADeadLetterThoughTheHeadMoves(t *testing.T) {
 	stop := r.Run()
 	r.Settle()
 	stop()
-	_, err := r.Add(t.Context(), []sync.Addition{{Key: alice, Since: sync.Always}})
+	_, err := r.Add(t.Context(), []syncer.Addition{{Key: alice, Since: syncer.Always}})
 	r.Must(err)
 	// A failure that was excused would wait for this hour.
 	r.Another(func(c *config.Wallets) { c.RetryDelay = time.Hour }).Run()
@@ -247,10 +252,10 @@ func TestAskingForLessHistoryMendsAWalletThatAskedForTooMuch(t *testing.T) {
 	for _, step := range []struct {
 		since time.Time
 		want  string
-	}{{sync.Always, "(failed,0)"}, {wallettest.TimeOf(700), "(synced,2)"}} {
-		_, err := r.Add(t.Context(), []sync.Addition{{Key: alice, Since: step.since}, {Key: bob, Since: step.since}})
+	}{{syncer.Always, "(failed,0)"}, {wallettest.TimeOf(700), "(synced,2)"}} {
+		_, err := r.Add(t.Context(), []syncer.Addition{{Key: alice, Since: step.since}, {Key: bob, Since: step.since}})
 		r.Must(err)
-		_, err = r.Reindex(t.Context(), []signals.Key{carol}, nil, step.since)
+		_, err = r.Reindex(t.Context(), []store.Key{carol}, nil, step.since)
 		r.Must(err)
 		r.Settle()
 		r.Expect(`SELECT DISTINCT state, action_count FROM signals.wallets`, step.want)
@@ -266,7 +271,7 @@ func TestBlacklistIsVisibleAndReversible(t *testing.T) {
 	r.Run()
 	r.Settle()
 	r.Expect(`SELECT state, reason, tx_count FROM signals.wallets ORDER BY wallet`, `(blacklisted,"more than 20 transactions",30) (synced,"",20)`)
-	if err := r.Resync(t.Context(), alice); !errors.Is(err, sync.ErrBlacklisted) {
+	if err := r.Resync(t.Context(), alice); !errors.Is(err, syncer.ErrBlacklisted) {
 		t.Fatalf("a resync gave %v", err)
 	}
 	r.Must(r.Unblacklist(t.Context(), alice))
@@ -279,7 +284,7 @@ func TestKnownWhaleIsNotFetchedAndKeepsItsSince(t *testing.T) {
 	r := wallettest.New(t)
 	r.Chain.Nonce = 10_001
 	r.Chain.Append(move(alice, 5, "ancient", gold, 1))
-	_, err := r.Add(t.Context(), []sync.Addition{{Key: alice, Since: sync.Always}})
+	_, err := r.Add(t.Context(), []syncer.Addition{{Key: alice, Since: syncer.Always}})
 	r.Must(err)
 	r.Run()
 	r.Settle()
@@ -313,7 +318,7 @@ func TestMissingPriceStaysUnknownUntilItIsFound(t *testing.T) {
 	r := wallettest.New(t, func(c *config.Wallets) { c.PriceRetry = 100 * time.Millisecond })
 	known := r.Chain.Price
 	r.Chain.Price = func(_ string, block int64) int64 { return max(block-985, 0) * 100 }
-	for _, key := range []signals.Key{alice, bob} {
+	for _, key := range []store.Key{alice, bob} {
 		r.Chain.Append(move(key, 980, "buy", gold, 2), move(key, 995, "sale", gold, -1))
 	}
 	r.Track(alice, bob)
