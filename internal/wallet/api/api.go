@@ -1,7 +1,8 @@
-// Package api is the admin API under /api/wallets. openapi.yaml describes it.
+// Package api is the admin API of wallets, owners, rankings and signals. openapi.yaml describes it.
 package api
 
 import (
+	"context"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -9,11 +10,10 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
-	"strconv"
 
-	"github.com/basalt-indexer/basalt/internal/wallet"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
-	"github.com/basalt-indexer/basalt/internal/wallet/sync"
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
+	"github.com/basalt-indexer/basalt/internal/wallet/syncer"
 )
 
 //go:embed openapi.yaml
@@ -27,11 +27,11 @@ const (
 
 // API serves the tracked wallets.
 type API struct {
-	Store *signals.Store
-	Admin *sync.Admin
-	// Chains are those that a reindex of all wallets covers.
-	Chains []wallet.Chain
-	Log    *slog.Logger
+	Store *store.Store
+	Admin *syncer.Admin
+	// Do is the table of commands, through which every change goes.
+	Do  func(context.Context, monitor.Command) (monitor.Result, error)
+	Log *slog.Logger
 }
 
 // Route is a pattern of [http.ServeMux] and its handler.
@@ -45,7 +45,7 @@ type Route struct {
 // Routes lists the whole API.
 func (a *API) Routes() []Route {
 	const all, one = " /api/wallets", " /api/wallets/{chain}/{wallet}"
-	return []Route{
+	routes := []Route{
 		{"GET" + all + "/openapi.yaml", http.HandlerFunc(serveOpenAPI), false},
 		{"GET" + all, serve(a, a.list), false},
 		{"GET" + all + "/reindex", serve(a, a.reindexProgress), false},
@@ -56,15 +56,35 @@ func (a *API) Routes() []Route {
 		{"GET" + one + "/lots", paged(a, a.Store.Lots), false},
 		{"GET" + one + "/open-lots", paged(a, a.Store.OpenLots), false},
 		{"GET" + one + "/performance", paged(a, a.Store.Performance), false},
+		{"GET" + one + "/disposals", paged(a, a.Store.Disposals), false},
+		{"GET" + one + "/income", paged(a, a.Store.Income), false},
+		{"GET" + one + "/corrections", paged(a, a.Store.Corrections), false},
+		{"GET" + one + "/portfolio", serve(a, a.portfolio), false},
+		{"GET" + one + "/daily", serve(a, a.daily), false},
+		{"GET /api/owners", serve(a, a.owners), false},
+		{"GET /api/owners/{owner}", serve(a, a.portfolio), false},
+		{"GET /api/owners/{owner}/daily", serve(a, a.daily), false},
+		{"GET /api/rankings/wallets", a.rankings(false), false},
+		{"GET /api/rankings/owners", a.rankings(true), false},
+		{"GET /api/signals", serve(a, a.signals), false},
 
 		{"POST" + all, serve(a, a.add), true},
+		{"POST" + all + "/bulk", serve(a, a.addInBulk), true},
 		{"POST" + all + "/reindex", serve(a, a.reindexAll), true},
-		{"DELETE" + one, serve(a, a.remove), true},
-		{"POST" + one + "/resync", a.change(http.StatusAccepted, a.resync), true},
-		{"POST" + one + "/reindex", a.change(http.StatusAccepted, a.reindex), true},
-		{"PUT" + one + "/blacklist", a.change(http.StatusOK, a.blacklist), true},
-		{"DELETE" + one + "/blacklist", a.change(http.StatusOK, a.unblacklist), true},
+		{"DELETE" + one, a.change(monitor.RemoveWallet, http.StatusOK, nil), true},
+		{"POST" + one + "/resync", a.change(monitor.ResyncWallet, http.StatusAccepted, nil), true},
+		{"POST" + one + "/reindex", a.change(monitor.ReindexWallets, http.StatusAccepted, readSince), true},
+		{"PUT" + one + "/blacklist", a.change(monitor.BlacklistWallet, http.StatusOK, readReason), true},
+		{"DELETE" + one + "/blacklist", a.change(monitor.UnblacklistWallet, http.StatusOK, nil), true},
+		{"PUT" + one + "/owner", a.change(monitor.SetOwner, http.StatusOK, readOwner), true},
+		{"DELETE" + one + "/owner", a.change(monitor.ClearOwner, http.StatusOK, nil), true},
+		{"POST" + one + "/corrections", serve(a, a.correct), true},
+		{"DELETE" + one + "/corrections/{id}", serve(a, a.undo), true},
 	}
+	for i, route := range routes {
+		routes[i].Handler = warning(route)
+	}
+	return routes
 }
 
 func serveOpenAPI(w http.ResponseWriter, _ *http.Request) {
@@ -88,7 +108,6 @@ func badRequest(err error) error {
 // serve writes what a handler returns as JSON.
 func serve[T any](a *API, handle func(*http.Request) (status int, reply T, err error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
 		status, reply, err := handle(r)
 		if err == nil {
 			writeJSON(w, status, reply)
@@ -112,12 +131,12 @@ func (a *API) explain(r *http.Request, err error) refusal {
 	switch {
 	case refused:
 		return known
-	case errors.Is(err, signals.ErrUnknown):
+	case errors.Is(err, store.ErrUnknown), errors.Is(err, store.ErrNoCorrection):
 		return refusal{err, http.StatusNotFound}
-	case errors.Is(err, signals.ErrCursor):
-		return refusal{err, http.StatusBadRequest}
-	case errors.Is(err, sync.ErrBlacklisted):
+	case errors.Is(err, syncer.ErrBlacklisted), errors.Is(err, store.ErrRederiving), errors.Is(err, monitor.ErrUnavailable):
 		return refusal{err, http.StatusConflict}
+	case errors.Is(err, store.ErrCursor), errors.Is(err, store.ErrQuestion), errors.Is(err, monitor.ErrInvalid):
+		return refusal{err, http.StatusBadRequest}
 	case r.Context().Err() == nil:
 		a.Log.Warn("a wallet API request failed", "route", r.Pattern, "error", err)
 	}
@@ -125,11 +144,15 @@ func (a *API) explain(r *http.Request, err error) refusal {
 }
 
 // readBody takes an empty body as an empty object, and refuses fields that it does not know.
-func readBody[T any](r *http.Request) (body T, err error) {
-	decoder := json.NewDecoder(r.Body)
+func readBody[T any](r *http.Request) (T, error) { return readBodyUpTo[T](r, maxBody) }
+
+func readBodyUpTo[T any](r *http.Request, limit int64) (body T, err error) {
+	decoder := json.NewDecoder(http.MaxBytesReader(nil, r.Body, limit))
 	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&body); err == nil {
-		if _, err = decoder.Token(); err == nil {
+	err = decoder.Decode(&body)
+	if err == nil {
+		_, err = decoder.Token()
+		if err == nil {
 			err = errors.New("more follows the first value")
 		}
 	}
@@ -137,22 +160,12 @@ func readBody[T any](r *http.Request) (body T, err error) {
 	case errors.Is(err, io.EOF):
 		return body, nil
 	case errors.As(err, new(*http.MaxBytesError)):
-		return body, refusal{fmt.Errorf("the body is larger than %d KiB", maxBody>>10), http.StatusRequestEntityTooLarge}
+		return body, refusal{fmt.Errorf("the body is larger than %d KiB", limit>>10), http.StatusRequestEntityTooLarge}
 	}
 	return body, badRequest(fmt.Errorf("the body is not the JSON object that /api/wallets/openapi.yaml describes: %.200w", err))
 }
 
-func readKey(r *http.Request) (signals.Key, error) {
-	key, err := signals.ParseKey(r.PathValue("wallet"), r.PathValue("chain"))
+func readKey(r *http.Request) (store.Key, error) {
+	key, err := store.ParseKey(r.PathValue("wallet"), r.PathValue("chain"))
 	return key, badRequest(err)
-}
-
-func readPaging(r *http.Request) (p signals.Paging, err error) {
-	p = signals.Paging{Cursor: r.URL.Query().Get("cursor"), Limit: defaultLimit}
-	if limit := r.URL.Query().Get("limit"); limit != "" {
-		if p.Limit, err = strconv.Atoi(limit); err != nil || p.Limit < 1 || p.Limit > maxLimit {
-			return p, badRequest(fmt.Errorf("limit is %.20q: want a number from 1 to %d", limit, maxLimit))
-		}
-	}
-	return p, nil
 }

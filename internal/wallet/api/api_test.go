@@ -13,8 +13,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/basalt-indexer/basalt/internal/ops"
+	"github.com/basalt-indexer/basalt/internal/testkit/wallettest"
 	"github.com/basalt-indexer/basalt/internal/wallet/api"
-	"github.com/basalt-indexer/basalt/internal/wallet/wallettest"
 )
 
 var alice = wallettest.Wallet(1)
@@ -28,7 +29,7 @@ type server struct {
 
 func newServer(t *testing.T) server {
 	r := wallettest.New(t)
-	s := server{r, t, (&api.API{Store: r.Store, Admin: r.Admin, Chains: r.Chains(), Log: slog.New(slog.DiscardHandler)}).Routes(), http.NewServeMux()}
+	s := server{r, t, (&api.API{Store: r.Store, Admin: r.Admin, Do: ops.Table{Wallets: r.Service}.Do, Log: slog.New(slog.NewTextHandler(t.Output(), nil))}).Routes(), http.NewServeMux()}
 	for _, route := range s.routes {
 		s.mux.Handle(route.Pattern, route.Handler)
 	}
@@ -146,6 +147,7 @@ func TestListsArePagedAndMatchTheOpenAPIFile(t *testing.T) {
 	}{
 		"": {"Wallet", 3}, "~/positions": {"Position", 3}, "~/actions": {"Action", 14}, "~/signals": {"Signal", 14},
 		"~/lots": {"Booking", 14}, "~/open-lots": {"OpenLot", 4}, "~/performance": {"Performance", 6},
+		"~/disposals": {"Disposal", 10},
 	} {
 		seen := map[string]bool{}
 		for cursor, more := "", true; more; {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/ledger"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 )
 
 // Balancer reads a wallet's present holdings, of at least the given tokens.
@@ -28,7 +28,7 @@ type Difference struct {
 
 // compare checks the ledger's positions against a provider's balances. Tokens that are kept out of
 // the ledger, being excluded or spam, are not expected to be in it.
-func compare(ctx context.Context, source Balancer, key signals.Key, positions []signals.Position, excluded []string) ([]Difference, error) {
+func compare(ctx context.Context, source Balancer, key store.Key, positions []store.Position, excluded []string) ([]Difference, error) {
 	tokens := make([]string, len(positions))
 	for i, p := range positions {
 		tokens[i] = p.Token

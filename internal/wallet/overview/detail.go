@@ -3,11 +3,14 @@ package overview
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/wallet"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/ledger"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 )
 
 const (
@@ -15,100 +18,235 @@ const (
 	curvePoints = 400
 )
 
-// Wallet gives one wallet's ledger, as it stood at one moment.
+// reading is a portfolio on its way to the monitor.
+type reading struct {
+	store.Reader
+	keys      []store.Key
+	portfolio store.Portfolio
+	into      *monitor.WalletDetail
+}
+
+// Wallet gives the portfolio of a wallet or an owner, as it stood at one moment.
 func (s *Source) Wallet(ctx context.Context, given monitor.WalletKey) (detail monitor.WalletDetail, err error) {
-	// The list also shows rows that were inserted by hand with a bad address, so those are looked up as they are.
-	key, err := parseKey(given)
+	keys, err := s.keysOf(ctx, given)
 	if err != nil {
-		key = signals.Key{Wallet: given.Address, Chain: wallet.Chain(given.Chain)}
+		return detail, Classify(err)
 	}
-	err = s.Store.Snapshot(ctx, func(r signals.Reader) error {
-		w, err := r.Wallet(ctx, key)
+	err = s.Store.View(ctx, func(tables store.Reader) (err error) {
+		r := reading{Reader: tables, keys: keys, into: &detail}
+		r.portfolio, err = tables.Portfolio(ctx, keys)
 		if err != nil {
 			return err
 		}
-		detail.Wallet = s.row(w)
-		for _, fill := range []func(context.Context, signals.Reader, signals.Key, *monitor.WalletDetail) error{
-			fillPositions, fillLots, fillSignals, fillCurve,
-		} {
-			if err := fill(ctx, r, key, &detail); err != nil {
-				return err
+		fills := []func(context.Context) error{r.fillPositions, r.fillLots}
+		detail.Wallet = s.row(r.portfolio.Wallets[0], store.Totals{})
+		if given.IsOwner() {
+			fills = nil
+			detail.Members, err = s.rows(ctx, tables, first(r.portfolio.Wallets))
+			r.fillOwner()
+		}
+		r.fillTotals()
+		for _, fill := range append(fills, r.fillSignals, r.fillCorrections, r.fillCurves) {
+			if err == nil {
+				err = fill(ctx)
 			}
 		}
-		return nil
+		return err
 	})
-	return detail, expected(err)
+	return detail, Classify(err)
 }
 
-// Positions returns all of a wallet's positions: open ones first, and of those the dearest.
-func Positions(ctx context.Context, r signals.Reader, key signals.Key) ([]signals.Position, error) {
-	all, err := signals.All(func(p signals.Paging) (signals.Page[signals.Position], error) { return r.Positions(ctx, key, p) })
-	open := func(p signals.Position) int {
+func (s *Source) keysOf(ctx context.Context, given monitor.WalletKey) ([]store.Key, error) {
+	if !given.IsOwner() {
+		key, err := Resolve(ctx, s.Store, given)
+		if err == nil {
+			_, err = s.Store.Wallet(ctx, key)
+		}
+		return []store.Key{key}, err
+	}
+	owner, err := store.ParseOwner(given.Address)
+	if err != nil {
+		return nil, monitor.Classed(monitor.ErrInvalid, err)
+	}
+	keys, err := s.Store.Owned(ctx, owner)
+	if err == nil && len(keys) == 0 {
+		err = monitor.Classed(monitor.ErrNotFound, fmt.Errorf("no wallet has the owner %q", owner))
+	}
+	return keys, err
+}
+
+func first[T any](all []T) []T { return all[:min(len(all), listLimit)] }
+
+func decimal(d ledger.Decimal) monitor.Decimal { return monitor.Decimal(d.String()) }
+
+func orZero[T any](p *T) (value T) {
+	if p != nil {
+		value = *p
+	}
+	return value
+}
+
+// Positions returns all of a wallet's positions: open ones first, and of those the most valuable, then the dearest.
+func Positions(ctx context.Context, r store.Reader, key store.Key) ([]store.Position, error) {
+	all, err := store.All(func(p store.Paging) (store.Page[store.Position], error) { return r.Positions(ctx, key, p) })
+	open := func(p store.Position) int {
 		if p.Amount == "0" {
 			return 0
 		}
 		return 1
 	}
-	slices.SortStableFunc(all, func(a, b signals.Position) int { return cmp.Or(open(b)-open(a), b.Cost.Compare(a.Cost)) })
+	slices.SortStableFunc(all, func(a, b store.Position) int {
+		return cmp.Or(open(b)-open(a), b.Value.Compare(a.Value), b.Cost.Compare(a.Cost))
+	})
 	return all, err
 }
 
 // Name is a token's symbol, or else its address.
 func Name(symbol, token string) string { return cmp.Or(symbol, token) }
 
-// Note is the doubt about a position's figures, if there is any.
-func Note(p signals.Position) string {
-	switch unpriced := p.Unpriced > 0 || !p.Cost.Known(); {
-	case unpriced && p.Oversold > 0:
-		return "oversold, unpriced"
-	case unpriced:
-		return "unpriced"
-	case p.Oversold > 0:
-		return "oversold"
+// Note lists the doubts about a position's figures, the gravest first.
+func Note(w store.Wallet, p store.Position) string {
+	var doubts []string
+	if slices.ContainsFunc(w.Check.Differences, func(d store.Difference) bool { return d.Token == p.Token }) {
+		doubts = append(doubts, "differs")
 	}
-	return ""
+	if p.Oversold > 0 {
+		doubts = append(doubts, "oversold")
+	}
+	if p.Unpriced > 0 || !p.Cost.Known() {
+		doubts = append(doubts, "unpriced")
+	}
+	return strings.Join(doubts, ", ")
 }
 
-func fillPositions(ctx context.Context, r signals.Reader, key signals.Key, into *monitor.WalletDetail) error {
-	positions, err := Positions(ctx, r, key)
-	for _, p := range positions[:min(len(positions), listLimit)] {
-		into.Positions = append(into.Positions, monitor.Position{
-			Token: Name(p.Symbol, p.Token), Quantity: monitor.Decimal(p.Quantity), Note: Note(p),
-			Cost: monitor.Decimal(p.Cost.String()), Realized: monitor.Decimal(p.Realized.String()),
+func position(holder store.Key, h store.Holding, w store.Worth) monitor.Position {
+	return monitor.Position{
+		Token: Name(h.Symbol, h.Token), ID: h.Token, Holder: KeyOf(holder), Quantity: monitor.Decimal(h.Quantity), Cost: decimal(h.Cost),
+		Price: monitor.Decimal(orZero(w.Price)), PricedAt: orZero(w.PricedAt), Value: decimal(w.Value), Unrealized: decimal(w.Unrealized),
+	}
+}
+
+func (r *reading) fillOwner() {
+	p := &r.portfolio
+	owner := store.Owner{Name: r.portfolio.Owner, Wallets: int64(len(p.Wallets)), Gain: p.Gain}
+	for _, w := range p.Wallets {
+		owner.Actions += w.Actions
+		if w.State != store.Synced {
+			owner.Unsynced++
+		}
+		if w.Partial {
+			owner.Partial++
+		}
+	}
+	r.into.Wallet = ownerRow(owner)
+	for _, h := range first(p.Holdings) {
+		r.into.Positions = append(r.into.Positions, position(h.Key, h.Holding, h.Worth))
+	}
+}
+
+func (r *reading) fillTotals() {
+	p, d := &r.portfolio, r.into
+	addTotals(&d.Wallet, store.Totals{Value: p.Value, Unrealized: p.Unrealized, UnpricedHoldings: p.UnpricedHoldings, UncostedHoldings: p.UncostedHoldings})
+	addDoubt(&d.Wallet, p.UnpricedFees, "unpriced fee")
+	d.Cost, d.Fees, d.PricedAt = decimal(p.Cost), decimal(p.Fees), orZero(p.PricedAt)
+	for _, t := range p.Trading {
+		d.Trading = append(d.Trading, monitor.Trading{
+			Period: t.Period, Trades: t.Trades, Unpriced: t.Unpriced, WinRate: decimal(t.WinRate), Volume: decimal(t.Volume), Gain: decimal(t.Gain),
 		})
+	}
+}
+
+func (r *reading) fillPositions(ctx context.Context) error {
+	w := r.portfolio.Wallets[0]
+	positions, err := Positions(ctx, r.Reader, w.Key)
+	for _, p := range first(positions) {
+		row := position(w.Key, p.Holding, p.Worth)
+		row.Realized, row.Note = decimal(p.Realized), Note(w, p)
+		r.into.Positions = append(r.into.Positions, row)
 	}
 	return err
 }
 
-func fillLots(ctx context.Context, r signals.Reader, key signals.Key, into *monitor.WalletDetail) error {
-	lots, err := r.OpenLots(ctx, key, signals.Paging{Limit: listLimit})
+func (r *reading) fillLots(ctx context.Context) error {
+	lots, err := r.OpenLots(ctx, r.keys[0], store.Paging{Limit: listLimit})
 	for _, lot := range lots.Items {
-		into.Lots = append(into.Lots, monitor.Lot{
+		r.into.Lots = append(r.into.Lots, monitor.Lot{
 			Token: Name(lot.Symbol, lot.Token), Block: lot.Block, OpenedAt: lot.Time,
-			Quantity: monitor.Decimal(lot.Quantity), Cost: monitor.Decimal(lot.Cost.String()),
+			Quantity: monitor.Decimal(lot.Quantity), Cost: decimal(lot.Cost),
 		})
 	}
 	return err
 }
 
-func fillSignals(ctx context.Context, r signals.Reader, key signals.Key, into *monitor.WalletDetail) error {
-	recent, err := r.RecentSignals(ctx, key, listLimit)
+func (r *reading) recentSignals(ctx context.Context) (recent []store.Signal, err error) {
+	if len(r.keys) == 1 {
+		return r.RecentSignals(ctx, r.keys[0], listLimit)
+	}
+	page, err := r.AllSignals(ctx, store.Among{Owner: r.portfolio.Owner}, store.Paging{Limit: listLimit, Order: store.Order{Descending: true}})
+	for _, s := range page.Items {
+		recent = append(recent, s.Signal)
+	}
+	return recent, err
+}
+
+func (r *reading) fillSignals(ctx context.Context) error {
+	recent, err := r.recentSignals(ctx)
 	for _, s := range recent {
-		signal := monitor.Signal{Type: string(s.Type), Block: s.Block, At: s.Time}
+		signal := monitor.Signal{ID: s.ID, Holder: KeyOf(s.Key), Type: string(s.Type), Nature: string(s.Nature), Block: s.Block, At: s.Time}
 		for _, a := range s.Actions {
 			signal.Legs = append(signal.Legs, monitor.Leg{
-				Token: Name(a.Symbol, a.Token), Quantity: monitor.Decimal(a.Quantity), Value: monitor.Decimal(a.USD.String()),
+				Token: Name(a.Symbol, a.Token), ID: a.Token, Quantity: monitor.Decimal(a.Quantity), Value: decimal(a.USD), Trade: decimal(a.Trade),
 			})
 		}
-		into.Signals = append(into.Signals, signal)
+		r.into.Signals = append(r.into.Signals, signal)
 	}
 	return err
 }
 
-func fillCurve(ctx context.Context, r signals.Reader, key signals.Key, into *monitor.WalletDetail) error {
-	curve, err := r.GainCurve(ctx, key, curvePoints)
+func (r *reading) fillCorrections(ctx context.Context) error {
+	corrected, err := r.Corrected(ctx)
+	if err != nil {
+		return err
+	}
+	var made []monitor.MadeCorrection
+	for _, key := range corrected {
+		if _, ours := slices.BinarySearchFunc(r.keys, key, store.Key.Compare); !ours {
+			continue
+		}
+		page, err := r.Corrections(ctx, key, store.Paging{Limit: listLimit, Order: store.Order{Descending: true}})
+		if err != nil {
+			return err
+		}
+		for _, c := range page.Items {
+			made = append(made, monitor.MadeCorrection{ID: c.ID, Holder: KeyOf(key), Text: describe(c), Note: c.Note, At: c.Created, Standing: string(c.Standing)})
+		}
+	}
+	slices.SortFunc(made, func(a, b monitor.MadeCorrection) int { return cmp.Compare(b.ID, a.ID) })
+	r.into.Corrections = first(made)
+	return nil
+}
+
+// describe shortens a correction's target, so that what was set fits on a screen.
+func describe(c store.Correction) string {
+	if n := len(c.Target); n > 11 {
+		c.Target = c.Target[:6] + "…" + c.Target[n-4:]
+	}
+	return c.String()
+}
+
+func (r *reading) fillCurves(ctx context.Context) error {
+	curve, err := r.GainCurve(ctx, r.keys, curvePoints)
+	if err != nil {
+		return err
+	}
 	for _, point := range curve {
-		into.PnL = append(into.PnL, monitor.PnLPoint{At: point.Time, Realized: monitor.Decimal(point.Realized.String())})
+		r.into.PnL = append(r.into.PnL, monitor.PnLPoint{At: point.Time, Realized: decimal(point.Realized)})
+	}
+	days, err := r.DailyValues(ctx, r.keys, store.Period{})
+	step := len(days)/curvePoints + 1
+	for i := (len(days) - 1) % step; i < len(days); i += step {
+		day, _ := time.Parse(time.DateOnly, days[i].Day)
+		r.into.Daily = append(r.into.Daily, monitor.DayValue{Day: day, Value: decimal(days[i].Value), Unpriced: days[i].Unpriced})
 	}
 	return err
 }

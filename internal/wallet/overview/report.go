@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 )
 
 const (
@@ -21,12 +20,12 @@ const (
 
 // WalletReport is what `basalt wallet show` prints.
 type WalletReport struct {
-	signals.Wallet
-	Ranges    []Range            `json:"ranges"`
-	Positions []signals.Position `json:"positions"`
+	store.Wallet
+	Ranges    []Range          `json:"ranges"`
+	Positions []store.Position `json:"positions"`
 	// Signals are the latest few, newest first.
-	Signals  []signals.Signal `json:"recent_signals"`
-	Balances BalanceCheck     `json:"balances"`
+	Signals  []store.Signal `json:"recent_signals"`
+	Balances BalanceCheck   `json:"balances"`
 }
 
 // Range is a run of blocks that has been read, with the name of its quality.
@@ -45,21 +44,25 @@ type BalanceCheck struct {
 
 // Report reads a wallet and, unless balances is nil, compares it with a provider. A provider's
 // failure is part of the report, not an error.
-func Report(ctx context.Context, store *signals.Store, balances Balancer, key signals.Key) (WalletReport, error) {
+func Report(ctx context.Context, tables *store.Store, balances Balancer, key store.Key) (WalletReport, error) {
 	report := WalletReport{Ranges: []Range{}, Balances: BalanceCheck{Differences: []Difference{}}}
-	var ranges []signals.Range
+	var ranges []store.Range
 	var spam []string
-	err := store.Snapshot(ctx, func(r signals.Reader) (err error) {
-		if report.Wallet, err = r.Wallet(ctx, key); err != nil {
+	err := tables.View(ctx, func(r store.Reader) (err error) {
+		report.Wallet, err = r.Wallet(ctx, key)
+		if err != nil {
 			return err
 		}
-		if ranges, err = r.Ranges(ctx, key); err != nil {
+		ranges, err = r.Ranges(ctx, key)
+		if err != nil {
 			return err
 		}
-		if report.Positions, err = Positions(ctx, r, key); err != nil {
+		report.Positions, err = Positions(ctx, r, key)
+		if err != nil {
 			return err
 		}
-		if report.Signals, err = r.RecentSignals(ctx, key, recentSignals); err != nil {
+		report.Signals, err = r.RecentSignals(ctx, key, recentSignals)
+		if err != nil {
 			return err
 		}
 		spam, err = r.SpamTokens(ctx, key)
@@ -74,7 +77,8 @@ func Report(ctx context.Context, store *signals.Store, balances Balancer, key si
 	patience := balancePatience + time.Duration(len(report.Positions))*tokenPatience
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	switch differences, err := compare(ctx, balances, key, report.Positions, spam); {
+	differences, err := compare(ctx, balances, key, report.Positions, spam)
+	switch {
 	case errors.Is(err, provider.ErrUnsupported):
 		report.Balances.Error = fmt.Sprintf("none of wallets.providers reads balances on %s", key.Chain)
 	case errors.Is(err, context.DeadlineExceeded):
@@ -82,23 +86,26 @@ func Report(ctx context.Context, store *signals.Store, balances Balancer, key si
 	case err != nil:
 		report.Balances.Error = err.Error()
 	case len(differences) > 0:
-		report.Balances = BalanceCheck{Compared: true, Differences: differences, Advice: advise(report.Wallet, ranges)}
+		report.Balances = BalanceCheck{Compared: true, Differences: differences, Advice: Advise(report.Wallet)}
 	default:
 		report.Balances.Compared = true
 	}
 	return report, nil
 }
 
-// advise names the likeliest cause of a difference.
-func advise(w signals.Wallet, ranges []signals.Range) string {
+// Advise names the likeliest cause of a difference between a wallet's ledger and its balances.
+func Advise(w store.Wallet) string {
 	named := fmt.Sprintf("-chain %s %s", w.Chain, w.Wallet)
 	switch {
-	case w.State != signals.Synced:
+	case w.State != store.Synced:
 		return fmt.Sprintf("The wallet is %s, so its history is not complete.", w.State)
-	case len(ranges) > 0 && ranges[0].From > 1:
-		return fmt.Sprintf("History before block %d is not stored. Fetch it with: basalt wallet add -since all %s", ranges[0].From, named)
-	case slices.ContainsFunc(ranges, func(r signals.Range) bool { return r.Quality < wallet.Exact }):
+	case w.Quality != wallet.Exact.String():
 		return "Some blocks were read by a source that cannot see everything. Add a better provider, then run: basalt wallet reindex " + named
+	case w.Check.Verdict == store.Differs:
+		return "A second fetch did not mend it: the token changes without transfers, or the provider leaves some out. " +
+			"To fetch everything again, run: basalt wallet reindex " + named
+	case w.Check.Verdict == store.Unchecked && w.FirstBlock != nil && *w.FirstBlock > 1:
+		return fmt.Sprintf("History before block %d is not stored. Fetch it with: basalt wallet add -since all %s", *w.FirstBlock, named)
 	}
 	return "The wallet has moved since its last sync, or its tokens change without transfers. Try: basalt wallet resync " + named
 }

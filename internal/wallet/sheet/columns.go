@@ -6,15 +6,16 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/basalt-indexer/basalt/internal/wallet"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 )
 
 // header says where a file's columns are. Its zero value is that of a file with no header.
 type header struct {
 	row     []string
-	columns [4][]int // of each role, best first
+	columns [roles][]int // of each role, best first
 	ignored []string
 }
 
@@ -23,31 +24,41 @@ const (
 	chainRole
 	labelRole
 	sinceRole
+	ownerRole
+	roles
 )
 
 // headings are the names of each role's column, best first, in the form that heading gives.
-var headings = [4][]string{
-	addressRole: {"address", "walletaddress", "addresses", "walletaddresses", "addr", "pubkey", "publickey", "wallet", "wallets", "account"},
-	chainRole:   {"chain", "chainid", "chainname", "network", "networkid", "networkname", "blockchain"},
-	labelRole:   {"label", "name", "walletname", "alias", "nickname"},
-	sinceRole:   {"since"},
+var headings = [roles][]string{
+	addressRole: {
+		"address", "walletaddress", "addresses", "walletaddresses", "addr", "pubkey", "publickey", "publicaddress", "accountaddress",
+		"evmaddress", "ethaddress", "ethereumaddress", "solanaaddress", "wallet", "wallets", "account",
+	},
+	chainRole: {
+		"chain", "chainid", "chainname", "network", "networkid", "networkname", "blockchain",
+		"chains", "chainids", "chainnames", "networks", "blockchains",
+		"blockchainnetwork", "blockchainname", "chainnetwork", "networkchain", "evmchain", "evmchainid",
+	},
+	labelRole: {"label", "name", "walletname", "alias", "nickname", "labels", "walletlabel", "accountname"},
+	ownerRole: {"owner", "ownername", "ownerid", "walletowner", "ownedby", "owners"},
+	sinceRole: {
+		"since", "sincedate", "startdate", "startingdate", "starttime", "start", "fromdate", "datefrom",
+		"historyfrom", "historysince", "trackfrom", "tracksince", "syncfrom", "startfrom", "startingfrom", "startat",
+		"startedat", "datestarted", "begindate", "historystart", "from",
+	},
 }
 
-func heading(cell string) string {
-	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune(" _-:*\u00a0\n", r) {
-			return -1
-		}
-		return r
-	}, strings.ToLower(cell))
-}
+// decoration is what does not change a heading's meaning: punctuation, and remarks as in "Since (UTC)".
+var decoration = regexp.MustCompile(`\(.*\)|[ _.:*?/\x{a0}\n-]`)
+
+func heading(cell string) string { return decoration.ReplaceAllString(strings.ToLower(cell), "") }
 
 func isHeading(cell string) bool {
-	return len(cell) < 32 && slices.Contains(headings[addressRole], heading(cell))
+	return len(cell) < 40 && slices.Contains(headings[addressRole], heading(cell))
 }
 
 func isAddress(cell string) bool {
-	_, err := signals.ParseKey(cell, "")
+	_, err := store.ParseKey(cell, "")
 	return err == nil
 }
 
@@ -66,7 +77,8 @@ func findHeader(rows []row) (h header, data []row, err error) {
 	if at < 0 {
 		return h, rows, nil
 	}
-	if h, err = readHeader(rows[at].cells); err != nil {
+	h, err = readHeader(rows[at].cells)
+	if err != nil {
 		return h, nil, fmt.Errorf("line %d: %w", rows[at].line, err)
 	}
 	return h, rows[at+1:], nil
@@ -75,7 +87,8 @@ func findHeader(rows []row) (h header, data []row, err error) {
 // readHeader gives each role its best column. The chain gets all of its, since files often have a
 // name and an id with only one filled in.
 func readHeader(row []string) (header, error) {
-	h, names := header{row: row}, make([]string, len(row))
+	h := header{row: row}
+	names := make([]string, len(row))
 	for i, cell := range row {
 		names[i] = heading(cell)
 	}
@@ -85,7 +98,9 @@ func readHeader(row []string) (header, error) {
 			if i < 0 || role != chainRole && len(h.columns[role]) > 0 {
 				continue
 			}
-			if h.columns[role], names[i] = append(h.columns[role], i), ""; slices.Contains(names, name) {
+			h.columns[role] = append(h.columns[role], i)
+			names[i] = ""
+			if slices.Contains(names, name) {
 				return h, fmt.Errorf("two columns are named %.40q: keep one", row[i])
 			}
 		}
@@ -96,6 +111,51 @@ func readHeader(row []string) (header, error) {
 		}
 	}
 	return h, nil
+}
+
+// checkChainIsNamed refuses a file whose chains stand under a heading that is not
+// understood, since its wallets would all be put on the wrong one.
+func (h header) checkChainIsNamed(rows []row, defaults Defaults) error {
+	if len(h.columns[chainRole]) > 0 || defaults.Chain != "" {
+		return nil
+	}
+	for i, name := range h.row {
+		if slices.Contains(h.ignored, name) && holdsOtherChains(name, rows[:min(len(rows), sampleRows)], i) {
+			return fmt.Errorf("the column %.40q seems to hold chains: rename it to chain, or give -chain to ignore it", name)
+		}
+	}
+	return nil
+}
+
+// chainWord matches a heading under which a bare number is taken for a chain's id.
+var chainWord = regexp.MustCompile(`(?i)(chain|network)s?([ _-]?id)?$`)
+
+// holdsOtherChains reports whether at least half of a column's cells name chains, and one names a
+// chain that an address alone would not imply.
+func holdsOtherChains(title string, rows []row, column int) bool {
+	filled, naming, other := 0, 0, false
+	for _, r := range rows {
+		if column >= len(r.cells) || r.cells[column] == "" {
+			continue
+		}
+		filled++
+		chains := knownChains(r.cells[column], chainWord.MatchString(title))
+		if len(chains) > 0 {
+			naming++
+		}
+		other = other || slices.ContainsFunc(chains, func(c wallet.Chain) bool { return c != wallet.Ethereum && c != wallet.Solana })
+	}
+	return other && 2*naming >= filled
+}
+
+func knownChains(cell string, byNumberToo bool) (chains []wallet.Chain) {
+	for _, name := range chainsIn(cell) {
+		chain, err := wallet.ParseChain(name)
+		if err == nil && (byNumberToo || unicode.IsLetter(rune(strings.TrimSpace(name)[0]))) {
+			chains = append(chains, chain)
+		}
+	}
+	return chains
 }
 
 // split finds the wallets in a row.
@@ -114,13 +174,13 @@ func (h header) split(r row) ([]cells, error) {
 	}
 	cell := func(role int) string {
 		for _, i := range h.columns[role] {
-			if i < len(r.cells) && r.cells[i] != "" {
+			if i < len(r.cells) && r.cells[i] != "" && (role != sinceRole || !isAddress(r.cells[i])) { // "From" may be a sender
 				return r.cells[i]
 			}
 		}
 		return ""
 	}
-	return []cells{{cell(addressRole), cell(chainRole), cell(labelRole), cell(sinceRole)}}, nil
+	return []cells{{cell(addressRole), cell(chainRole), cell(labelRole), cell(sinceRole), cell(ownerRole)}}, nil
 }
 
 var addressInText = regexp.MustCompile(`\n.*(0[xX][0-9a-fA-F]{40}|[1-9A-HJ-NP-Za-km-z]{32})`)
@@ -135,7 +195,8 @@ func splitList(row []string) ([]cells, error) {
 		row = row[1:]
 	}
 	if words := strings.Fields(row[0]); len(row) == 1 && len(words) > 1 && isAddress(words[0]) {
-		if row = words; !isAddress(words[1]) {
+		row = words
+		if !isAddress(words[1]) {
 			row = []string{words[0], words[1], strings.Join(words[2:], " ")}
 		}
 	}

@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -37,10 +39,17 @@ func readRows(file io.Reader) ([]row, error) {
 	case bytes.IndexByte(data, 0) >= 0:
 		return nil, errors.New("it is not a text file: in a spreadsheet, save it as CSV UTF-8")
 	}
+	if !utf8.Valid(data) { // Excel on Windows saves plain CSV so
+		data, err = charmap.Windows1252.NewDecoder().Bytes(data)
+		if err != nil {
+			return nil, err
+		}
+	}
 	text := strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(string(data))
 	number := 0
 	for line := range strings.Lines(text) {
-		if number++; len(line) > maxLine {
+		number++
+		if len(line) > maxLine {
 			return nil, fmt.Errorf("line %d is longer than 1 MiB: put each wallet on a line of its own", number)
 		}
 	}
@@ -70,7 +79,10 @@ func separator(text string) rune {
 
 func splitRows(text string, comma rune, limit int) (rows []row) {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes, reader.TrimLeadingSpace = comma, -1, true, comma != '\t'
+	reader.Comma = comma
+	reader.FieldsPerRecord = -1
+	reader.LazyQuotes = true
+	reader.TrimLeadingSpace = comma != '\t'
 	for len(rows) < limit {
 		cells, err := reader.Read()
 		if err != nil { // With lazy quotes and any number of fields, only the end is an error.

@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/basalt-indexer/basalt/internal/testkit/wallettest"
 	"github.com/basalt-indexer/basalt/internal/wallet/sheet"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
-	"github.com/basalt-indexer/basalt/internal/wallet/wallettest"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 )
 
 const (
@@ -50,6 +50,9 @@ var spellings = map[string]string{
 	"joined files":     "address,chain,label\n$E,base,\"Café, 1\"\naddress,chain,label\n$S\n",
 	"no header":        "# ours\n$E;base;Café, 1\n\n$S\n",
 	"chain first":      "base\t$E\tCafé, 1\nsolana\t$S\n",
+	"Windows-1252":     "Address;Chains;Label\r\n\xa0$E;Base;Caf\xe9, 1\r\n$S;;",
+	"remarks":          "Wallet address (0x…),Network(s),Name (optional)\n$E,base,\"Café, 1\"\n$S\n",
+	"an exchange's":    "EVM Address,Chain / Network,Label\n$E,Base Mainnet,\"Café, 1\"\n$S,Solana (SPL)\n",
 	"wallet as a name": "wallet,address,chain,label\nx,$E,base,\"Café, 1\"\ny,$S\n",
 }
 
@@ -69,11 +72,15 @@ func TestEverySpellingGivesTheSameWallets(t *testing.T) {
 func TestListsAndDefaults(t *testing.T) {
 	for file, want := range map[string]string{
 		"$E": "0xd6 evm:10 since 1970-01-01",
-		"```csv\naddress,since\n$E,4 Mar 2025\n```": "0xd6 evm:10 since 2025-03-04",
-		"$E, $U":                                "0xd6 evm:10 since 1970-01-01|0xd6 evm:10 since 1970-01-01",
-		"$E base cold storage":                  "0xd6 evm:8453 cold storage since 1970-01-01",
-		"label,address\n#1,$E":                  "0xd6 evm:10 #1 since 1970-01-01",
-		"address,since\n$E,2024-03-01 00:00:00": "0xd6 evm:10 since 2024-03-01",
+		"```csv\naddress,since\n$E,4 Mar 2025\n```":                      "0xd6 evm:10 since 2025-03-04",
+		"Address,Chains,Start date\n$E,\"Base, Arbitrum One\",15-Jan-25": "0xd6 evm:8453 since 2025-01-15|0xd6 evm:42161 since 2025-01-15",
+		"address,since\n$E,1 Sept 2024":                                  "0xd6 evm:10 since 2024-09-01",
+		"address,since\n$E,1st August 2024":                              "0xd6 evm:10 since 2024-08-01",
+		"address,from\n$E,$E":                                            "0xd6 evm:10 since 1970-01-01",
+		"$E, $U":                                                         "0xd6 evm:10 since 1970-01-01|0xd6 evm:10 since 1970-01-01",
+		"$E base cold storage":                                           "0xd6 evm:8453 cold storage since 1970-01-01",
+		"label,address\n#1,$E":                                           "0xd6 evm:10 #1 since 1970-01-01",
+		"address,since\n$E,2024-03-01 00:00:00":                          "0xd6 evm:10 since 2024-03-01",
 	} {
 		if got, err := read(file, sheet.Defaults{Chain: "optimism", Since: "all"}); got != want || err != nil {
 			t.Errorf("%q: %q, %v; want %q", file, got, err, want)
@@ -84,14 +91,20 @@ func TestListsAndDefaults(t *testing.T) {
 func TestBadLinesAreNamedAndNothingIsReturned(t *testing.T) {
 	for file, want := range map[string]string{
 		"$E\n\n0x123\n$S":                         `line 3: "0x123" is not an EVM address`,
-		"vitalik.eth\n$E":                         `line 1: "vitalik.eth" is not`,
+		"vitalik.eth\n$E":                         `line 1: "vitalik.eth" is an ENS name`,
 		"Title\naddress\n1.23E+47\n$E":            `line 3: "1.23E+47" is not`,
 		"address,chain\n$E,etherium":              `line 2: unknown chain "etherium"`,
 		"address,chain\n$S,base":                  "line 2: ",
 		"address,label\n$E,a\n,b":                 "line 3: the address is missing",
 		"address,label\n$E,Smith, J":              "line 2: it has 3 cells",
 		"address,label\n$E,\"open\n$S,b\n":        "line 2: a quote",
-		"address,label\n$E,caf\xe9":               "line 2: the label is not UTF-8",
+		"address,Ecosystem\n$E,Base":              `"Ecosystem" seems to hold chains`,
+		"address,Where\n$E,\"Base, Eth\"":         `"Where" seems to hold chains`,
+		"address,Where\n$E,Base\n$E,Zora":         `"Where" seems to hold chains`,
+		"address,Home chain\n$E,8453":             `"Home chain" seems to hold chains`,
+		"address,chain\n$E,Base Sepolia":          `unknown chain "Base Sepolia"`,
+		"address,chain\n$E,\"42,161\"":            `unknown chain "42,161"`,
+		"address,since\n$E,25/11/23":              "could be 2023-11-25 or 2025-11-23",
 		"address,since\n$E,01/02/2024":            `line 2: since is "01/02/2024"`,
 		"address,Address\n$E,$S":                  "line 1: two columns",
 		"1,$E\n2,$E":                              "line 1: without a header",
@@ -109,6 +122,26 @@ func TestBadLinesAreNamedAndNothingIsReturned(t *testing.T) {
 	}
 }
 
+func TestADateThatCanMeanOneDayIsRead(t *testing.T) {
+	for _, date := range []string{
+		"25/11/2023", "11/25/2023", "25.11.2023", "25-11-2023", "11/25/23", "2023/11/25", "2023.11.25", "20231125", "25-Nov-23", "25 NOV 2023",
+		"25 November 2023", "Nov 25, 2023", "November 25, 2023", "25/11/2023 00:00", "11/25/2023 12:00:00 AM", "2023-11-25T00:00:00",
+		"Saturday, November 25, 2023", "Sat 25 Nov 2023", "25th November 2023", "Nov 25th, 2023", "25NOV2023", "2023-11-25 00:00:00 UTC",
+		"11/25/2023 12:00\u202fam", "2023-11-25T00:00:00.000Z",
+	} {
+		if got, err := read("address;since\n$E;"+date, sheet.Defaults{}); got != "0xd6 evm:1 since 2023-11-25" || err != nil {
+			t.Errorf("%s: %q, %v", date, got, err)
+		}
+	}
+}
+
+func TestAWrongChecksumIsAWarningWithItsLine(t *testing.T) {
+	list, err := sheet.Read(strings.NewReader("0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAed\n0x5aAeb6053F3E94C9b9A09f33669435E7Ef1BeAee"), sheet.Defaults{})
+	if err != nil || len(list.Wallets) != 2 || len(list.Warnings) != 1 || !strings.HasPrefix(list.Warnings[0], "line 2: 0x5aAeb") {
+		t.Errorf("%+v: %v", list, err)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, file := range spellings {
 		f.Add(addresses.Replace(file))
@@ -119,7 +152,7 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("%q gave %d wallets and %v", file, len(list.Wallets), err)
 		}
 		for _, w := range list.Wallets {
-			if key, err := signals.ParseKey(w.Wallet, string(w.Chain)); err != nil || key != w.Key || strings.ContainsRune(w.Label, 0) {
+			if key, err := store.ParseKey(w.Wallet, string(w.Chain)); err != nil || key != w.Key || strings.ContainsRune(w.Label, 0) {
 				t.Fatalf("%q gave %+v", file, w)
 			}
 		}
@@ -143,8 +176,8 @@ func TestExportIsExactAndHoldsNoFormula(t *testing.T) {
 		"performance": {"0.00000000000000001", "1.020408163265306122"},
 	} {
 		var asCSV, asJSON bytes.Buffer
-		r.Must(sheet.Export{Table: table, Wallets: []signals.Key{alice}}.Write(t.Context(), &asCSV, r.Store.Reader))
-		r.Must(sheet.Export{Table: table, Wallets: []signals.Key{alice}, JSON: true}.Write(t.Context(), &asJSON, r.Store.Reader))
+		r.Must(sheet.Export{Table: table, Wallets: []store.Key{alice}}.Write(t.Context(), &asCSV, r.Store.Reader))
+		r.Must(sheet.Export{Table: table, Wallets: []store.Key{alice}, JSON: true}.Write(t.Context(), &asJSON, r.Store.Reader))
 		for _, figure := range want {
 			if !strings.Contains(asCSV.String(), figure) || !strings.Contains(asJSON.String(), figure+`"`) {
 				t.Errorf("%s lacks %s:\n%s\n%s", table, figure, &asCSV, &asJSON)
@@ -163,5 +196,16 @@ func TestExportIsExactAndHoldsNoFormula(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestOwnersAndEveryChainAreRead(t *testing.T) {
+	file := addresses.Replace("Wallet;Network;Owner Name\n$E;All; Acme\u00a0 Ltd \n$E;base;\n")
+	list, err := sheet.Read(strings.NewReader(file), sheet.Defaults{Owner: "Ada"})
+	if err != nil || len(list.Wallets) != 2 || len(list.Warnings) > 0 {
+		t.Fatalf("%+v: %v", list, err)
+	}
+	if first, second := list.Wallets[0], list.Wallets[1]; first.Owner != "Acme Ltd" || !first.EveryChain || second.Owner != "Ada" || second.EveryChain {
+		t.Errorf("got %+v", list.Wallets)
 	}
 }
