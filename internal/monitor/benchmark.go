@@ -6,6 +6,8 @@ import "time"
 type Benchmark struct {
 	// Defaults is the plan to offer: every block endpoint, at the usual settings.
 	Defaults BenchPlan `json:"defaults"`
+	// Disabled are those of its endpoints that are out of use, and so measured only if asked for.
+	Disabled []string  `json:"disabled,omitempty"`
 	Current  *BenchRun `json:"current,omitempty"`
 	Previous *BenchRun `json:"previous,omitempty"`
 }
@@ -18,7 +20,7 @@ const (
 
 // BenchPlan says what to measure. Concurrency doubles from Min to Max.
 type BenchPlan struct {
-	Endpoints []string `json:"endpoints"` // by Endpoint.Name
+	Endpoints []string `json:"endpoints"` // each is an Endpoint.Name
 	BatchSize int      `json:"batch_size"`
 	Min       int      `json:"min_concurrency"`
 	Max       int      `json:"max_concurrency"`
@@ -90,6 +92,16 @@ type BenchAdvice struct {
 	Limits    []EndpointLimit `json:"limits"`
 	// Applied is set once ApplyBenchmark has given them to the running pipeline.
 	Applied bool `json:"applied"`
+}
+
+// LimitOf returns the max_in_flight that is advised for an endpoint, or 0 for none.
+func (a BenchAdvice) LimitOf(endpoint string) int {
+	for _, limit := range a.Limits {
+		if limit.Endpoint == endpoint {
+			return limit.MaxInFlight
+		}
+	}
+	return 0
 }
 
 // EndpointLimit is a recommended max_in_flight.

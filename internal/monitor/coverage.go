@@ -3,7 +3,7 @@ package monitor
 import (
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // Coverage places the heights of one handler. The sets may overlap and reach
@@ -13,6 +13,7 @@ type Coverage struct {
 	Handler     string     `json:"handler"`
 	Window      span.Range `json:"window"`
 	Indexed     span.Set   `json:"indexed"`
+	Expired     span.Set   `json:"expired,omitempty"` // too old for indexer.keep, and so no hole
 	InFlight    span.Set   `json:"in_flight"`
 	Dead        span.Set   `json:"dead"` // retrying or permanent
 	Dismissed   span.Set   `json:"dismissed"`
@@ -22,7 +23,7 @@ type Coverage struct {
 // Disjoint returns the coverage with each height of the window in one set at most.
 func (c Coverage) Disjoint() Coverage {
 	rest := span.NewSet(c.Window)
-	for _, set := range []*span.Set{&c.Indexed, &c.InFlight, &c.Dead, &c.Dismissed, &c.Unreachable} {
+	for _, set := range []*span.Set{&c.Indexed, &c.Expired, &c.InFlight, &c.Dead, &c.Dismissed, &c.Unreachable} {
 		if len(*set) > 0 {
 			*set, rest = rest.Intersect(*set), rest.Subtract(*set)
 		}

@@ -76,9 +76,23 @@ type Day struct {
 
 // Usage totals the payments of one provider or chain.
 type Usage struct {
-	Name   string  `json:"name"`
-	CU     float64 `json:"cu"`
-	Relays float64 `json:"relays"`
+	Name    string  `json:"name"`
+	Moniker string  `json:"moniker,omitempty"` // of a provider
+	CU      float64 `json:"cu"`
+	Relays  float64 `json:"relays"`
+}
+
+// UsageQuery names a provider, or else a chain.
+type UsageQuery struct {
+	Provider string `json:"provider,omitempty"`
+	Chain    string `json:"chain,omitempty"`
+}
+
+// UsageHistory is the payments of one provider or chain.
+type UsageHistory struct {
+	Days []Day `json:"days"` // those without any are left out
+	// Partners ranks by CU up to twenty of a provider's chains, or of a chain's providers.
+	Partners []Usage `json:"partners"`
 }
 
 // Anomaly is a value or record that could not be stored as it came.

@@ -1,9 +1,11 @@
 package monitor
 
 import (
+	"errors"
+	"strings"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // DeadCounts counts dead letters, of heights and of jobs together.
@@ -52,16 +54,45 @@ type DeadRow struct {
 	Advice string `json:"advice,omitempty"`
 }
 
-// DeadSelection picks dead letters: those in Rows if there are any, and
-// otherwise all that match Filter.
+// DeadSelection picks dead letters: those in Rows if there are any, and otherwise those that
+// meet every other field that is set. A command must name some, or say All.
 type DeadSelection struct {
 	Rows []DeadRef `json:"rows,omitempty"`
-	// Filter is a list of words that must all match, in any letter case. A height
-	// ("120") or a range ("100-200") matches the letters at those heights, and
-	// any other word, or a number in double quotes, is looked for in the class,
-	// state, handler, job kind, subject and reason. Dismissed letters match only
-	// with the word "dismissed".
+	// All says that a command with no other condition is meant for every open letter.
+	All bool `json:"all,omitempty"`
+	// A letter must be at one of the Heights or be one of the Jobs.
+	Heights span.Set `json:"heights,omitzero"`
+	Jobs    []int64  `json:"jobs,omitzero"`
+	Classes []string `json:"classes,omitzero"`
+	Handler string   `json:"handler,omitempty"`
+	// Dismissed includes the dismissed letters, as the word "dismissed" in Filter does.
+	Dismissed bool `json:"dismissed,omitempty"`
+	// Filter is a list of words that must all be found, in any letter case, in the class, state,
+	// handler, job kind, subject or reason. A number outside double quotes is a height, and the
+	// letter must be at it; the same goes for a range such as 100-200.
 	Filter string `json:"filter,omitempty"`
+}
+
+// ErrNoneChosen refuses a command whose selection names nothing.
+var ErrNoneChosen = Classed(ErrInvalid, errors.New("say which dead letters: heights, ranges, a class, a job, or all"))
+
+// Chosen reports whether the selection names any letters, or says All.
+func (s DeadSelection) Chosen() bool {
+	return s.All || len(s.Rows)+len(s.Heights)+len(s.Jobs)+len(s.Classes) > 0 || s.Handler != "" || strings.TrimSpace(s.Filter) != ""
+}
+
+// ParseDeadFilter reads a filter as it is typed. Its heights and ranges are alternatives.
+func ParseDeadFilter(typed string) (s DeadSelection) {
+	var words []string
+	for word := range strings.FieldsSeq(typed) {
+		if heights, err := span.Parse(word); err == nil {
+			s.Heights = s.Heights.Add(heights)
+		} else {
+			words = append(words, word)
+		}
+	}
+	s.Filter = strings.Join(words, " ")
+	return s
 }
 
 // DeadSort orders rows.
@@ -89,8 +120,8 @@ type DeadQuery struct {
 // DeadPage is one page, with totals over the whole selection.
 type DeadPage struct {
 	Rows    []DeadRow    `json:"rows"`
-	Total   int          `json:"total"`   // rows
+	Total   int          `json:"total"`   // the rows on all pages
 	Letters int64        `json:"letters"` // heights and jobs in those rows
-	Jobs    int64        `json:"jobs"`    // of those letters
+	Jobs    int64        `json:"jobs"`    // how many of the Letters are jobs
 	Causes  []ClassCount `json:"causes"`  // letters by class, most first, then by name
 }

@@ -7,7 +7,7 @@ type Endpoint struct {
 	// Name is short and unique, and names the endpoint in queries and commands.
 	Name string `json:"name"`
 	URL  string `json:"url"`  // redacted
-	Kind string `json:"kind"` // "rpc", "rest", or a provider such as "etherscan"
+	Kind string `json:"kind"` // "rpc", "rest", "grpc", "store", or a provider such as "etherscan"
 	// Wallet is set for a wallet provider, which has no horizon and is not benchmarked.
 	Wallet bool   `json:"wallet"`
 	Health Health `json:"health"`
@@ -27,15 +27,22 @@ type Endpoint struct {
 	PastKnee bool `json:"past_knee"`
 	// BatchCap is the largest batch that it is known to accept; 0 if none was met.
 	BatchCap int `json:"batch_cap"`
+	// Rendered counts the heights whose results a node was asked for, and Wasted those of them
+	// that were not used.
+	Rendered int64 `json:"rendered_heights"`
+	Wasted   int64 `json:"wasted_heights"`
 
 	Load        Load         `json:"load"`
-	Share       float64      `json:"share"` // of recent requests, from 0 to 1
+	Share       float64      `json:"share"` // its part of the recent requests, from 0 to 1
 	MaxInFlight int          `json:"max_in_flight"`
 	Requests    int64        `json:"requests"`
 	Errors      int64        `json:"errors"`
 	ByClass     []ClassCount `json:"errors_by_class,omitempty"` // most frequent first
 	History     Trend        `json:"history"`
 }
+
+// InUse reports whether the endpoint is given work.
+func (e Endpoint) InUse() bool { return e.Health == Healthy || e.Health == Degraded }
 
 // Health is an endpoint's standing in the fleet.
 type Health string
@@ -47,7 +54,7 @@ const (
 	Degraded Health = "degraded" // in use, though failing now and then or lagging
 	Cooling  Health = "cooling"
 	Down     Health = "down"
-	Disabled Health = "disabled" // by the operator
+	Disabled Health = "disabled" // the operator took it out of use
 )
 
 // Load is the recent traffic of an endpoint. A latency of 0 was not measured.
@@ -76,7 +83,7 @@ type ClassCount struct {
 	Count int64  `json:"count"`
 }
 
-// EndpointDetail is what is too large for a Snapshot.
+// EndpointDetail is what is too large for a Status.
 type EndpointDetail struct {
 	Samples []Sample `json:"samples"` // evenly spaced, at most 1800
 	Errors  []Fault  `json:"errors"`  // the latest few, newest first

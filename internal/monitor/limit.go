@@ -11,12 +11,25 @@ import (
 // Grouped writes a count for a sentence: 4,912,340.
 func Grouped(n int64) string { return message.NewPrinter(language.English).Sprint(n) }
 
+// Counted writes a count and its noun: "1 height", "1,200 heights".
+func Counted(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Grouped(n) + " " + noun
+}
+
+// Missing counts the heights of the window that are yet to be fetched.
+func (h Handler) Missing() int64 {
+	return h.Window.Len() - h.Indexed - h.Expired - h.Dead - h.Dismissed - h.Unreachable
+}
+
 // Percent is the indexed part of the window, rounded down to a hundredth, so
-// that 100 means no hole at all.
+// that 100 means no hole at all. Expired heights do not count.
 func (h Handler) Percent() float64 {
-	total := h.Window.Len()
+	total := h.Window.Len() - h.Expired
 	switch {
-	case total <= 0:
+	case h.Window.Empty():
 		return 0
 	case h.Indexed >= total:
 		return 100
@@ -25,7 +38,10 @@ func (h Handler) Percent() float64 {
 }
 
 // Limit says in one sentence what holds indexing back now.
-func (s Snapshot) Limit() string {
+func (s Status) Limit() string {
+	if cause, stalled := s.stall(); stalled {
+		return withReason("Not indexing", cause.Text)
+	}
 	switch s.State {
 	case Starting:
 		return withReason("Starting", s.Reason)
@@ -42,6 +58,11 @@ func (s Snapshot) Limit() string {
 	case Done:
 		return "Finished: " + s.holes("every height asked for is stored.")
 	case Following:
+		for _, p := range s.Problems {
+			if p.Kind == DatabaseLocked || p.Kind == NodesDisagree || p.Kind == Lagging {
+				return withReason("Held up", p.Text)
+			}
+		}
 		return "Limited by nothing: caught up" + s.holesBehindTip()
 	default:
 		return s.bottleneck()
@@ -56,7 +77,7 @@ func withReason(what, reason string) string {
 }
 
 // mostHoles is the number of heights that the least complete handler lacks.
-func (s Snapshot) mostHoles() int64 {
+func (s Status) mostHoles() int64 {
 	var most int64
 	for _, h := range s.Handlers {
 		most = max(most, h.Dead+h.Dismissed+h.Unreachable)
@@ -64,25 +85,21 @@ func (s Snapshot) mostHoles() int64 {
 	return most
 }
 
-func (s Snapshot) holes(otherwise string) string {
-	switch n := s.mostHoles(); n {
-	case 0:
-		return otherwise
-	case 1:
-		return "1 height could not be fetched."
-	default:
-		return Grouped(n) + " heights could not be fetched."
+func (s Status) holes(otherwise string) string {
+	if n := s.mostHoles(); n > 0 {
+		return Counted(n, "height") + " could not be fetched."
 	}
+	return otherwise
 }
 
-func (s Snapshot) holesBehindTip() string {
+func (s Status) holesBehindTip() string {
 	if s.mostHoles() == 0 {
 		return " with the tip."
 	}
 	return ", but " + s.holes("")
 }
 
-func (s Snapshot) bottleneck() string {
+func (s Status) bottleneck() string {
 	w := s.Waits
 	switch most := max(w.Nodes, w.Decoding, w.Database); {
 	case most == 0:
@@ -94,10 +111,36 @@ func (s Snapshot) bottleneck() string {
 	case most == w.Decoding:
 		return fmt.Sprintf("Limited by decoding: it takes %.0f %% of the workers' time.", 100*most)
 	}
+	cause := fmt.Sprintf("workers wait %.0f %% of the time", 100*w.Nodes)
 	for _, e := range s.Endpoints {
 		if e.PastKnee && !e.Wallet && e.Share >= 0.2 { // one that serves little limits little
-			return fmt.Sprintf("Limited by the nodes: %s is past its knee; writers are %.0f %% idle.", e.Name, 100*w.WritersIdle)
+			cause = e.Name + " is past its knee"
+			break
 		}
 	}
-	return fmt.Sprintf("Limited by the nodes: workers wait %.0f %% of the time; writers are %.0f %% idle.", 100*w.Nodes, 100*w.WritersIdle)
+	if cheaper := s.cheaperSources(); cheaper != "" {
+		return fmt.Sprintf("Limited by the nodes: %s; try %s.", cause, cheaper)
+	}
+	return fmt.Sprintf("Limited by the nodes: %s; writers are %.0f %% idle.", cause, 100*w.WritersIdle)
+}
+
+// cheaperSources names the ways of reading that would cost the nodes less, where they spend most
+// of their work on JSON and these are not in use.
+func (s Status) cheaperSources() string {
+	var jsonShare float64
+	configured := map[string]bool{}
+	for _, e := range s.Endpoints {
+		configured[e.Kind] = true
+		if e.Kind == "rpc" || e.Kind == "rest" {
+			jsonShare += e.Share
+		}
+	}
+	switch {
+	case jsonShare < 0.5 || configured["store"]:
+		return ""
+	case configured["grpc"]:
+		return "-store"
+	default:
+		return "gRPC or -store"
+	}
 }

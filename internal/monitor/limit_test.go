@@ -3,7 +3,7 @@ package monitor
 import (
 	"testing"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 func TestPercentIs100OnlyWithoutHoles(t *testing.T) {
@@ -22,10 +22,13 @@ func TestLimitNamesTheLargestWait(t *testing.T) {
 		"Measuring where the time goes.":                                              {State: Backfilling},
 		"Limited by the nodes: workers wait 80 % of the time; writers are 78 % idle.": {State: Backfilling, Waits: nodes},
 		"Limited by the nodes: a is past its knee; writers are 78 % idle.":            {State: Backfilling, Waits: nodes, Endpoints: []Endpoint{{Name: "b", PastKnee: true, Share: 0.1}, {Name: "a", PastKnee: true, Share: 0.9}}},
+		"Limited by the nodes: workers wait 80 % of the time; try gRPC or -store.":    {State: Backfilling, Waits: nodes, Endpoints: []Endpoint{{Kind: "rpc", Share: 1}}},
+		"Limited by the nodes: workers wait 80 % of the time; try -store.":            {State: Backfilling, Waits: nodes, Endpoints: []Endpoint{{Kind: "rpc", Share: 1}, {Kind: "grpc"}}},
 		"Limited by decoding: it takes 60 % of the workers' time.":                    {State: Backfilling, Waits: Waits{Nodes: 0.3, Decoding: 0.6}},
 		"Limited by the database: workers wait for it 70 % of the time.":              {State: Backfilling, Waits: Waits{Nodes: 0.2, Database: 0.7}},
 		"Limited by nothing: caught up with the tip.":                                 {State: Following, Waits: nodes},
 		"Limited by nothing: caught up, but 3 heights could not be fetched.":          {State: Following, Handlers: []Handler{{Dead: 1, Unreachable: 2}}},
+		"Held up: a lock is held.":                                                    {State: Following, Problems: []Problem{{Kind: DatabaseLocked, Severity: Failure, Text: "a lock is held"}}},
 		"Finished: 339,999 heights could not be fetched.":                             {State: Done, Handlers: []Handler{{Unreachable: 339_999}}},
 		"Finished: 1 height could not be fetched.":                                    {State: Done, Handlers: []Handler{{Dismissed: 1}}},
 		"Waiting: the database is away.":                                              {State: Waiting, Reason: "the database is away"},

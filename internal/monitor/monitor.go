@@ -16,11 +16,11 @@ import (
 
 // Monitor is safe for concurrent use, and no call holds up indexing.
 type Monitor interface {
-	// Snapshot is small and answered from memory, also while the database is
+	// Snapshot gives the Status, which is small and answered from memory, also while the database is
 	// away. Callers ask about once a second.
-	Snapshot(ctx context.Context) (Snapshot, error)
+	Snapshot(ctx context.Context) (Status, error)
 
-	// Coverage gives each handler's heights, in the order of Snapshot.Handlers.
+	// Coverage gives each handler's heights, in the order of Status.Handlers.
 	Coverage(ctx context.Context) ([]Coverage, error)
 	// Inspect counts what is stored for a range of heights.
 	Inspect(ctx context.Context, q InspectQuery) (Inspection, error)
@@ -29,6 +29,9 @@ type Monitor interface {
 	DeadLetters(ctx context.Context, q DeadQuery) (DeadPage, error)
 	Benchmark(ctx context.Context) (Benchmark, error)
 	Data(ctx context.Context) (Data, error)
+	// UsageHistory gives all the stored days of one provider or chain.
+	UsageHistory(ctx context.Context, q UsageQuery) (UsageHistory, error)
+	Explorer
 	Wallets(ctx context.Context, q WalletQuery) (WalletPage, error)
 	Wallet(ctx context.Context, key WalletKey) (WalletDetail, error)
 	Logs(ctx context.Context, q LogQuery) (LogPage, error)
@@ -45,7 +48,19 @@ var (
 	ErrNotFound    = errors.New("not found")
 	ErrInvalid     = errors.New("invalid request")
 	ErrReadOnly    = errors.New("this view is read-only")
+	// ErrStarting is the ErrUnavailable that will pass. Over HTTP it arrives as the latter.
+	ErrStarting = Classed(ErrUnavailable, errors.New("this Basalt is still starting; try again in a few seconds"))
 )
+
+// Classed returns err with its text unchanged, and matching one of the failures above as well.
+func Classed(class, err error) error { return &classed{err, class} }
+
+type classed struct {
+	error
+	class error
+}
+
+func (e classed) Unwrap() []error { return []error{e.error, e.class} }
 
 // MaxPage is the largest Limit that a paged query accepts.
 const MaxPage = 1000

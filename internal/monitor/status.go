@@ -3,18 +3,19 @@ package monitor
 import (
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
-// Snapshot is the state of the process at one moment.
-type Snapshot struct {
+// Status is the state of the process at one moment.
+type Status struct {
 	At      time.Time `json:"at"`
 	Process Process   `json:"process"`
 	State   State     `json:"state"`
 	// Reason explains a State that needs it, such as "the database is away".
 	Reason string `json:"reason,omitempty"`
-	// Warnings are ongoing faults, a sentence each. They stay until mended.
-	Warnings []string `json:"warnings,omitempty"`
+	// Problems are all that is wrong now, the worst first. Warnings has each of them as a sentence.
+	Problems []Problem `json:"problems"`
+	Warnings []string  `json:"warnings,omitempty"`
 
 	Chain     Chain         `json:"chain"`
 	Handlers  []Handler     `json:"handlers"`
@@ -27,12 +28,18 @@ type Snapshot struct {
 	Runs      []Run         `json:"runs"` // the newest ten, newest first
 	Lifetime  Lifetime      `json:"lifetime"`
 	Wallets   WalletSummary `json:"wallets"`
+	Sinks     []Sink        `json:"sinks,omitempty"`
 }
+
+// Snapshot is the released name of Status: tab.Env embeds it under this name, and the method and the
+// route that give it are called so. Everywhere else, a snapshot is one of a snapshotter's dates.
+type Snapshot = Status
 
 // Process says what is running and what this view of it may do.
 type Process struct {
 	Version     string    `json:"version"`
 	Host        string    `json:"host"`
+	Instance    string    `json:"instance,omitempty"`
 	PID         int       `json:"pid"`
 	StartedAt   time.Time `json:"started_at"`
 	MemoryBytes int64     `json:"memory_bytes"`
@@ -41,6 +48,8 @@ type Process struct {
 	Wallets bool `json:"wallets"`
 	// ReadOnly is set where Do would fail with ErrReadOnly.
 	ReadOnly bool `json:"read_only"`
+	// Unsaved is set while the operator has changed settings that the config file lacks.
+	Unsaved bool `json:"unsaved,omitempty"`
 }
 
 // State is what the process is doing, in a word.
@@ -52,7 +61,7 @@ const (
 	Backfilling  State = "backfilling"
 	Following    State = "following" // caught up, and storing each new block
 	Syncing      State = "syncing"   // wallets only
-	Paused       State = "paused"    // by the operator
+	Paused       State = "paused"    // the operator has paused indexing
 	Benchmarking State = "benchmarking"
 	Waiting      State = "waiting" // for the nodes or the database; see Reason
 	Draining     State = "draining"
@@ -75,6 +84,10 @@ type Chain struct {
 	// Start and End are the heights asked for. End is 0 when following the tip.
 	Start int64 `json:"start"`
 	End   int64 `json:"end"`
+	// Rewinds counts the rollbacks and forks that this process has followed. Replaced counts the stored
+	// heights that it removed for those, or for wrong results.
+	Rewinds  int64 `json:"rewinds"`
+	Replaced int64 `json:"replaced_heights"`
 }
 
 // Handler sums up one handler's coverage of its window.
@@ -86,6 +99,7 @@ type Handler struct {
 	Indexed     int64 `json:"indexed"`
 	Dead        int64 `json:"dead"`
 	Dismissed   int64 `json:"dismissed"`
+	Expired     int64 `json:"expired,omitempty"`
 	Unreachable int64 `json:"unreachable"`
 	// ETA is the time left for the heights that can be fetched; 0 when unknown or done.
 	ETA time.Duration `json:"eta_ns"`
@@ -100,7 +114,7 @@ type Handler struct {
 	MostAttempts int        `json:"most_attempts"`
 }
 
-// HistoryLen is the most points that a series in a Snapshot holds.
+// HistoryLen is the most points that a series in a Status holds.
 const HistoryLen = 180
 
 // Rates is the recent speed of indexing. The histories hold a point a second.
@@ -110,7 +124,7 @@ type Rates struct {
 	Bytes        float64   `json:"bytes_per_sec"` // read from the nodes
 	BlockHistory []float64 `json:"block_history"`
 	RowHistory   []float64 `json:"row_history"`
-	// The same, counted since the process started.
+	// The blocks, rows and bytes since the process started.
 	BlocksTotal int64 `json:"blocks_total"`
 	RowsTotal   int64 `json:"rows_total"`
 	BytesTotal  int64 `json:"bytes_total"`

@@ -14,25 +14,27 @@ const cheapReading = 5 * time.Millisecond
 // blocksReading is the pipeline at one moment, with its coverage summed up.
 type blocksReading struct {
 	Progress
+	coverage []monitor.Coverage
 	handlers []monitor.Handler
 	head     int64 // the sum of the handlers' highest stored heights
 }
 
 func (m *Monitor) readBlocks(blocks Blocks) *blocksReading {
 	began := time.Now()
-	r := &blocksReading{Progress: blocks.Progress()}
+	r := &blocksReading{Progress: blocks.Progress(), coverage: blocks.Coverage()}
 	r.Chain.Lag = 0
-	for _, c := range blocks.Coverage() {
+	for _, c := range r.coverage {
 		c = c.Disjoint()
 		r.handlers = append(r.handlers, monitor.Handler{
 			Name: c.Handler, EventTypes: r.EventTypes[c.Handler], Window: c.Window,
-			Indexed: c.Indexed.Len(), Dead: c.Dead.Len(), Dismissed: c.Dismissed.Len(), Unreachable: c.Unreachable.Len(),
+			Indexed: c.Indexed.Len(), Expired: c.Expired.Len(), Dead: c.Dead.Len(), Dismissed: c.Dismissed.Len(), Unreachable: c.Unreachable.Len(),
 		})
-		head := c.Window.From - 1
+		head := max(c.Window.From-1, c.Expired.Hull().To)
 		if len(c.Indexed) > 0 {
 			head = c.Indexed.Hull().To
 		}
-		r.head, r.Chain.Lag = r.head+head, max(r.Chain.Lag, c.Window.To-head)
+		r.head += head
+		r.Chain.Lag = max(r.Chain.Lag, c.Window.To-head)
 	}
 	if time.Since(began) > cheapReading {
 		m.costly.Store(r)
@@ -42,13 +44,17 @@ func (m *Monitor) readBlocks(blocks Blocks) *blocksReading {
 	return r
 }
 
-// addBlocks fills in the pipeline's part of a snapshot.
-func (m *Monitor) addBlocks(s *monitor.Snapshot, blocks Blocks) Progress {
+// addBlocks fills in the pipeline's part of a status.
+func (m *Monitor) addBlocks(s *monitor.Status, blocks Blocks) Progress {
 	r := m.costly.Load()
 	if r == nil {
 		r = m.readBlocks(blocks)
 	}
-	s.State, s.Reason, s.Chain, s.Workers = r.State, r.Reason, r.Chain, r.Workers
-	s.Warnings, s.Handlers = slices.Clone(r.Warnings), slices.Clone(r.handlers)
+	s.State = r.State
+	s.Reason = r.Reason
+	s.Chain = r.Chain
+	s.Workers = r.Workers
+	s.Problems = append(s.Problems, r.Problems...)
+	s.Handlers = slices.Clone(r.handlers)
 	return r.Progress
 }

@@ -5,7 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/guard"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/panics"
 )
 
 const (
@@ -72,10 +73,10 @@ func (c *cache[T]) get(ctx context.Context) (T, error) {
 }
 
 func (c *cache[T]) fill(r *reading[T]) {
-	ctx, cancel := context.WithTimeout(c.life, keepFor)
+	ctx, cancel := context.WithTimeout(pg.AsReader(c.life), keepFor)
 	defer cancel()
 	began := time.Now()
-	r.err = guard.Run(func() (err error) {
+	r.err = panics.Run(func() (err error) {
 		r.value, err = c.read(ctx)
 		return err
 	})

@@ -5,18 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
 )
 
-// lettersFresh is how old the list may be before a reader starts a new read.
-const lettersFresh = time.Second
-
 // DeadList is the dead letters of every source as one list. The monitor has
 // one, and `basalt dead` makes its own to work without a running indexer.
 type DeadList struct {
-	letters *cache[*letters]
+	views views
 
 	mu      sync.Mutex
 	sources []DeadSource
@@ -25,45 +21,25 @@ type DeadList struct {
 // NewDeadList merges the sources. The caller must Close it.
 func NewDeadList(sources ...DeadSource) *DeadList {
 	l := &DeadList{sources: sources}
-	l.letters = newCache(lettersFresh, l.read)
+	l.views.sources = l.all
 	return l
 }
 
-// Add merges one more source into the list.
-func (l *DeadList) Add(source DeadSource) {
+// Set replaces the sources.
+func (l *DeadList) Set(sources ...DeadSource) {
+	defer l.views.forget()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.sources = append(l.sources, source)
-	l.letters.forget()
+	l.sources = sources
 }
 
 // Close ends any read under way.
-func (l *DeadList) Close() { l.letters.close() }
+func (l *DeadList) Close() { l.views.close() }
 
 func (l *DeadList) all() []DeadSource {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.sources
-}
-
-func (l *DeadList) read(ctx context.Context) (*letters, error) {
-	all := &letters{}
-	for _, source := range l.all() {
-		rows, err := lettersOf(ctx, source)
-		if err != nil {
-			return nil, err
-		}
-		all.lists = append(all.lists, rows)
-	}
-	return all, nil
-}
-
-func lettersOf(ctx context.Context, source DeadSource) ([]monitor.DeadRow, error) {
-	rows, err := source.Letters(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("read the dead letters: %w", err)
-	}
-	return inOrder(rows), nil
 }
 
 // Counts adds up the sources' counts.
@@ -74,7 +50,9 @@ func (l *DeadList) Counts(ctx context.Context) (monitor.DeadCounts, error) {
 		if err != nil {
 			return monitor.DeadCounts{}, err
 		}
-		sum.Retrying, sum.Permanent, sum.Dismissed = sum.Retrying+c.Retrying, sum.Permanent+c.Permanent, sum.Dismissed+c.Dismissed
+		sum.Retrying += c.Retrying
+		sum.Permanent += c.Permanent
+		sum.Dismissed += c.Dismissed
 	}
 	return sum, nil
 }
@@ -84,13 +62,13 @@ func (l *DeadList) Page(ctx context.Context, q monitor.DeadQuery) (monitor.DeadP
 	if err := checkPage(q.Offset, q.Limit); err != nil {
 		return monitor.DeadPage{}, err
 	}
-	all, err := l.letters.get(ctx)
+	v, err := l.views.get(ctx, q)
 	if err != nil {
 		return monitor.DeadPage{}, err
 	}
-	page, err := all.page(q)
-	if err != nil || len(page.Rows) == 0 {
-		return page, err
+	page := v.page(q.Offset, q.Limit)
+	if len(page.Rows) == 0 {
+		return page, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
@@ -102,34 +80,29 @@ func (l *DeadList) Page(ctx context.Context, q monitor.DeadQuery) (monitor.DeadP
 	return page, nil
 }
 
-// Do carries out monitor.RetryDead or monitor.DismissDead on the letters as they are now.
-func (l *DeadList) Do(ctx context.Context, cmd monitor.Command) (monitor.Result, error) {
-	act, verb := DeadSource.Retry, "Retrying"
-	if cmd.Op == monitor.DismissDead {
-		act, verb = DeadSource.Dismiss, "Dismissed"
+// LetterChange is DeadSource.Retry or DeadSource.Dismiss.
+type LetterChange func(DeadSource, context.Context, []monitor.DeadRef) (int64, error)
+
+// Change acts on the chosen letters as they are now, and counts those that it changed.
+func (l *DeadList) Change(ctx context.Context, chosen monitor.DeadSelection, change LetterChange) (changed int64, err error) {
+	if !chosen.Chosen() {
+		return 0, monitor.ErrNoneChosen
 	}
-	defer l.letters.forget()
-	var changed int64
+	defer l.views.forget()
 	for _, source := range l.all() {
-		refs, err := selected(ctx, source, cmd.Dead)
+		refs, err := selected(ctx, source, chosen)
 		if err != nil {
-			return monitor.Result{Count: changed}, err
+			return changed, err
 		}
 		for batch := range slices.Chunk(refs, 10_000) {
-			n, err := act(source, ctx, batch)
-			if changed += n; err != nil {
-				return monitor.Result{Count: changed}, err
+			n, err := change(source, ctx, batch)
+			changed += n
+			if err != nil {
+				return changed, err
 			}
 		}
 	}
-	message := fmt.Sprintf("%s %s dead letters.", verb, monitor.Grouped(changed))
-	switch changed {
-	case 0:
-		message = "No dead letter to change."
-	case 1:
-		message = verb + " 1 dead letter."
-	}
-	return monitor.Result{Message: message, Count: changed}, nil
+	return changed, nil
 }
 
 // selected names the letters to act on. Only a filter needs the source's list to be read.
@@ -141,9 +114,6 @@ func selected(ctx context.Context, source DeadSource, s monitor.DeadSelection) (
 	if err != nil {
 		return nil, err
 	}
-	rows, err := lettersOf(ctx, source)
-	for _, r := range fold(nil, rows, selects) {
-		refs = append(refs, r.row().DeadRef)
-	}
+	err = fold(ctx, source, selects, func(r run) { refs = append(refs, r.row().DeadRef) })
 	return refs, err
 }

@@ -3,12 +3,13 @@ package live_test
 import (
 	"testing"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/blocks/letters"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/monitor/live"
-	"github.com/basalt-indexer/basalt/internal/pipeline/letters"
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/store"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
 )
 
 // manyLetters are 100,000 of three causes, stored in no order, and of which no two fold.
@@ -30,10 +31,10 @@ func BenchmarkDeadLetters(b *testing.B) {
 		}
 	}
 	ctx := b.Context()
-	db, err := store.Open(ctx, store.Options{URL: pgtest.URL(b), Schema: "app", PoolSize: 4})
+	db, err := pg.Open(ctx, pg.Options{URL: pgtest.URL(b), Schema: "app", PoolSize: 4})
 	must(db, err)
 	defer db.Close()
-	must(nil, db.MigrateIndexer(ctx))
+	must(nil, coverage.Migrate(ctx, db))
 	must(db.Pool.Exec(ctx, manyLetters))
 	list := live.NewDeadList(letters.New(db, nil))
 	defer list.Close()
@@ -57,9 +58,9 @@ func BenchmarkDeadLetters(b *testing.B) {
 		}},
 		{"retry one", func(int) {
 			one := monitor.DeadSelection{Rows: []monitor.DeadRef{{Handler: "lava_relay_payment", Heights: span.At(2)}}}
-			must(list.Do(ctx, monitor.Command{Op: monitor.RetryDead, Dead: one}))
+			must(list.Change(ctx, one, live.DeadSource.Retry))
 		}},
-		{"retry all", func(int) { must(list.Do(ctx, monitor.Command{Op: monitor.RetryDead})) }},
+		{"retry all", func(int) { must(list.Change(ctx, monitor.DeadSelection{All: true}, live.DeadSource.Retry)) }},
 	} {
 		b.Run(step.name, func(b *testing.B) {
 			must(list.Page(ctx, monitor.DeadQuery{}))

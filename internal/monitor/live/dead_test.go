@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // pile is a source that removes what it is told to retry.
@@ -19,8 +20,14 @@ type pile struct{ rows []monitor.DeadRow }
 func (p *pile) Counts(context.Context) (monitor.DeadCounts, error) {
 	return monitor.DeadCounts{Permanent: int64(len(p.rows))}, nil
 }
-func (p *pile) Letters(context.Context) ([]monitor.DeadRow, error) { return slices.Clone(p.rows), nil }
-func (p *pile) Replies(context.Context, []monitor.DeadRow) error   { return nil }
+
+func (p *pile) Letters(_ context.Context, each func(*monitor.DeadRow)) error {
+	for _, row := range slices.SortedFunc(slices.Values(p.rows), func(a, b monitor.DeadRow) int { return int(a.Heights.From - b.Heights.From) }) {
+		each(&row)
+	}
+	return nil
+}
+func (p *pile) Replies(context.Context, []monitor.DeadRow) error { return nil }
 func (p *pile) Dismiss(context.Context, []monitor.DeadRef) (int64, error) {
 	return 0, errors.ErrUnsupported
 }
@@ -107,20 +114,58 @@ func TestTotalsCountEachLetterThatFailedAfterATime(t *testing.T) {
 	}
 }
 
+// heap is a source of so many letters, of which no two fold. One in three is a timeout.
+type heap struct {
+	*pile
+	letters int64
+}
+
+func (h heap) Letters(_ context.Context, each func(*monitor.DeadRow)) error {
+	var row monitor.DeadRow
+	for n := int64(1); n <= h.letters; n++ {
+		row = letter(2*n, []string{"timeout", "bad_reply", "bad_reply"}[n%3], monitor.Permanent, "slow")
+		each(&row)
+	}
+	return nil
+}
+
+func TestPagesOfManyLettersAreRightAtAnyDepthAndTheFirstTakeLittleMemory(t *testing.T) {
+	l := NewDeadList(heap{letters: 300_000})
+	defer l.Close()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	first := listed(t, l, monitor.DeadQuery{Limit: 2})
+	second := listed(t, l, monitor.DeadQuery{Offset: 2, Limit: 2})
+	runtime.ReadMemStats(&after)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 10<<20 {
+		t.Errorf("two pages allocated %d bytes", allocated)
+	}
+	for got, want := range map[string]string{
+		first: "2 4", second: "8 10",
+		listed(t, l, monitor.DeadQuery{Offset: 199_999, Limit: 2}):                                "599998 6",
+		listed(t, l, monitor.DeadQuery{Offset: firstDepth - 1, Limit: 2, Sort: monitor.ByHeight}): fmt.Sprint(2*firstDepth, 2*firstDepth+2),
+		listed(t, l, monitor.DeadQuery{Limit: 2, Sort: monitor.ByAttempts}):                       "8 18",
+	} {
+		if got != want+" (300000 letters in 300000)" {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 // unlisted is a source that cannot be listed.
 type unlisted struct{ *pile }
 
-func (unlisted) Letters(context.Context) ([]monitor.DeadRow, error) {
-	return nil, errors.ErrUnsupported
+func (unlisted) Letters(context.Context, func(*monitor.DeadRow)) error {
+	return errors.ErrUnsupported
 }
 
 func TestNamedRowsAreRetriedWithoutReadingTheList(t *testing.T) {
 	row := letter(7, "timeout", monitor.Permanent, "slow")
 	l := NewDeadList(unlisted{&pile{[]monitor.DeadRow{row}}})
 	defer l.Close()
-	result, err := l.Do(t.Context(), monitor.Command{Op: monitor.RetryDead, Dead: monitor.DeadSelection{Rows: []monitor.DeadRef{row.DeadRef}}})
-	if err != nil || result.Count != 1 {
-		t.Errorf("%+v, %v", result, err)
+	changed, err := l.Change(t.Context(), monitor.DeadSelection{Rows: []monitor.DeadRef{row.DeadRef}}, DeadSource.Retry)
+	if err != nil || changed != 1 {
+		t.Errorf("%d, %v", changed, err)
 	}
 }
 
@@ -128,18 +173,54 @@ func TestACommandReachesOnlyTheChosenLettersOfEachSource(t *testing.T) {
 	l := mixedList(t)
 	listed(t, l, monitor.DeadQuery{})
 	for _, c := range []struct {
-		chosen     monitor.DeadSelection
-		said, left string
+		chosen  monitor.DeadSelection
+		changed int64
+		left    string
 	}{
 		{monitor.DeadSelection{Rows: []monitor.DeadRef{{JobID: 2}, {Handler: "payments", Heights: span.Range{From: 6, To: 10}}, {Handler: "other", Heights: span.At(5)}}},
-			"Retrying 3 dead letters.", "11-12 13 job1 5 (5 letters in 4)"},
-		{monitor.DeadSelection{Filter: "nothing"}, "No dead letter to change.", "11-12 13 job1 5 (5 letters in 4)"},
-		{monitor.DeadSelection{Filter: "timeout"}, "Retrying 4 dead letters.", "5 (1 letters in 1)"},
+			3, "11-12 13 job1 5 (5 letters in 4)"},
+		{monitor.DeadSelection{Filter: "nothing"}, 0, "11-12 13 job1 5 (5 letters in 4)"},
+		{monitor.DeadSelection{Filter: "timeout"}, 4, "5 (1 letters in 1)"},
 	} {
-		result, err := l.Do(t.Context(), monitor.Command{Op: monitor.RetryDead, Dead: c.chosen})
-		if left := listed(t, l, monitor.DeadQuery{Limit: 10}); err != nil || result.Message != c.said || left != c.left {
-			t.Errorf("%+v: %q, %v, leaving %s", c.chosen, result.Message, err, left)
+		changed, err := l.Change(t.Context(), c.chosen, DeadSource.Retry)
+		if left := listed(t, l, monitor.DeadQuery{Limit: 10}); err != nil || changed != c.changed || left != c.left {
+			t.Errorf("%+v: %d, %v, leaving %s", c.chosen, changed, err, left)
 		}
+	}
+}
+
+func TestASelectionsValuesAreAlternativesAndItsFieldsMustAllHold(t *testing.T) {
+	l := mixedList(t)
+	five := span.Set{{From: 5, To: 6}}
+	for _, c := range []struct {
+		chosen monitor.DeadSelection
+		want   string
+	}{
+		{monitor.ParseDeadFilter("5 12-13"), "5 12 13 (3 letters in 3)"},
+		{monitor.ParseDeadFilter("5 slow 12-13"), "12 13 (2 letters in 2)"},
+		{monitor.ParseDeadFilter(`"502"`), "11 (1 letters in 1)"},
+		{monitor.DeadSelection{Filter: "1-11 11-13"}, "11 (1 letters in 1)"},
+		{monitor.DeadSelection{Heights: five, Jobs: []int64{2}}, "5 job2 (2 letters in 2)"},
+		{monitor.DeadSelection{Heights: five, Dismissed: true}, "5 6 (2 letters in 2)"},
+		{monitor.DeadSelection{Heights: five, Classes: []string{"timeout"}}, " (0 letters in 0)"},
+		{monitor.DeadSelection{Classes: []string{"timeout", "bad_reply"}, Handler: "Payments"}, "5 10-12 13 (5 letters in 3)"},
+		{monitor.DeadSelection{Jobs: []int64{0}}, " (0 letters in 0)"},
+	} {
+		if got := listed(t, l, monitor.DeadQuery{DeadSelection: c.chosen, Sort: monitor.ByHeight, Limit: 10}); got != c.want {
+			t.Errorf("%+v: got %s", c.chosen, got)
+		}
+	}
+}
+
+func TestACommandMustNameItsLettersOrSayAll(t *testing.T) {
+	l := mixedList(t)
+	for _, nothing := range []monitor.DeadSelection{{}, {Filter: " \t"}, {Rows: []monitor.DeadRef{}}, {Dismissed: true}} {
+		if changed, err := l.Change(t.Context(), nothing, DeadSource.Retry); changed != 0 || !errors.Is(err, monitor.ErrInvalid) {
+			t.Errorf("%+v: %d, %v", nothing, changed, err)
+		}
+	}
+	if changed, err := l.Change(t.Context(), monitor.DeadSelection{All: true}, DeadSource.Retry); changed != 7 || err != nil {
+		t.Errorf("all: %d, %v", changed, err)
 	}
 }
 

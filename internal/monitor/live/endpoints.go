@@ -12,26 +12,26 @@ import (
 )
 
 const (
-	// An endpoint in use is degraded from this share of failed calls.
+	// An endpoint in use is degraded once this share of its calls fail by its own fault.
 	degradedFrom = 0.05
 	// One that has been cooling for this long is down.
 	downAfter = 30 * time.Second
-	// probeWait is how long the probe command waits for its outcome.
-	probeWait = 5 * time.Second
+	// A shorter rest than this is routine, as after a rate limit, and no problem.
+	briefRest = 10 * time.Second
 )
 
 // Describe adds what only the protocol knows about an endpoint: its horizon and
 // batch cap, or that it is a wallet provider. It answers from memory.
 type Describe func(e *fleet.Endpoint, into *monitor.Endpoint)
 
-type endpoint struct {
+// Endpoint is a member of one of the process's fleets.
+type Endpoint struct {
 	*fleet.Endpoint
 	name     string // unique among all fleets
 	describe Describe
 }
 
-// AddFleet plugs in a fleet's endpoints, with the commands that disable, enable
-// and probe them. A name that another fleet has taken gets a number.
+// AddFleet plugs in a fleet's endpoints. A name that another fleet has taken gets a number.
 func (m *Monitor) AddFleet(f *fleet.Fleet, describe Describe) {
 	m.plug(func(s *sources) {
 		for _, e := range f.Endpoints() {
@@ -39,34 +39,65 @@ func (m *Monitor) AddFleet(f *fleet.Fleet, describe Describe) {
 			if _, err := s.endpoint(name); err == nil {
 				name = fmt.Sprintf("%s#%d", name, len(s.endpoints)+1)
 			}
-			s.endpoints = append(s.endpoints, endpoint{e, name, describe})
+			s.endpoints = append(s.endpoints, Endpoint{e, name, describe})
 		}
 	})
 }
 
-func (src sources) endpoint(name string) (endpoint, error) {
+// FindEndpoint returns the endpoint that the status shows under that name.
+func (m *Monitor) FindEndpoint(name string) (Endpoint, error) { return m.plugged().endpoint(name) }
+
+func (src sources) endpoint(name string) (Endpoint, error) {
 	for _, e := range src.endpoints {
 		if e.name == name {
 			return e, nil
 		}
 	}
-	return endpoint{}, fmt.Errorf("endpoint %q: %w", name, monitor.ErrNotFound)
+	return Endpoint{}, fmt.Errorf("endpoint %.80q: %w; basalt status lists the names", name, monitor.ErrNotFound)
 }
 
-func (src sources) describeEndpoints() []monitor.Endpoint {
-	all := make([]monitor.Endpoint, len(src.endpoints))
+func (src sources) describeEndpoints() (all []monitor.Endpoint, problems []monitor.Problem) {
+	all = make([]monitor.Endpoint, len(src.endpoints))
 	for i, e := range src.endpoints {
-		s := e.Stats()
-		all[i] = monitor.Endpoint{
-			Name: e.name, URL: s.URL, Kind: s.Kind, RetryAt: s.RetryAt,
-			Limit: s.Limit, PastKnee: s.PastKnee, MaxInFlight: s.PeakInFlight,
-			Load:     monitor.Load{P50: millis(s.P50), P95: millis(s.P95), P99: millis(s.P99), InFlight: s.InFlight},
-			Requests: s.Requests, Errors: s.Errors, ByClass: mostFirst(s.ErrorsByClass),
+		stats := e.Stats()
+		all[i] = e.status(stats)
+		if p := endpointProblem(all[i], stats); p.Kind != "" {
+			problems = append(problems, p)
 		}
-		all[i].Health, all[i].Reason = health(s)
-		e.describe(e.Endpoint, &all[i])
 	}
-	return all
+	return all, problems
+}
+
+// endpointProblem returns what is wrong with an endpoint, or a problem of no kind.
+func endpointProblem(e monitor.Endpoint, s fleet.Stats) monitor.Problem {
+	p := monitor.Problem{Subject: e.Name, Text: e.Name + ": " + e.Reason, Advice: "check it, or disable it"}
+	switch {
+	case s.State == fleet.Cooling && s.Hung, s.State == fleet.Healthy && s.Overdue > 0:
+		p.Kind = monitor.EndpointHung
+		p.Text = e.Name + " hangs: " + e.Reason
+	case s.State == fleet.Cooling && time.Since(s.Since) >= briefRest:
+		p.Kind = monitor.EndpointDown
+		p.Text = e.Name + " is down: " + e.Reason
+		p.Since = s.Since
+	case e.Health == monitor.Degraded:
+		p.Kind = monitor.EndpointFailing
+	}
+	return p
+}
+
+// Status describes the endpoint, without the figures that come from sampling.
+func (e Endpoint) Status() monitor.Endpoint { return e.status(e.Stats()) }
+
+func (e Endpoint) status(s fleet.Stats) monitor.Endpoint {
+	status := monitor.Endpoint{
+		Name: e.name, URL: s.URL, Kind: s.Kind, RetryAt: s.RetryAt,
+		Limit: s.Limit, PastKnee: s.PastKnee, MaxInFlight: s.PeakInFlight,
+		Load:     monitor.Load{P50: millis(s.P50), P95: millis(s.P95), P99: millis(s.P99), InFlight: s.InFlight},
+		Requests: s.Requests, Errors: s.Errors, ByClass: mostFirst(s.ErrorsByClass),
+	}
+	status.Health, status.Reason = health(s)
+	e.describe(e.Endpoint, &status)
+	return status
 }
 
 func health(s fleet.Stats) (monitor.Health, string) {
@@ -79,8 +110,10 @@ func health(s fleet.Stats) (monitor.Health, string) {
 		return monitor.Down, s.Reason
 	case s.State == fleet.Cooling:
 		return monitor.Cooling, s.Reason
-	case s.ErrorRate >= degradedFrom:
-		return monitor.Degraded, fmt.Sprintf("%.0f %% of calls failed in the last minute", 100*s.ErrorRate)
+	case s.Overdue > 0:
+		return monitor.Degraded, fmt.Sprintf("it has left a request unanswered for %s", s.Overdue.Round(time.Second))
+	case s.OwnErrorRate >= degradedFrom:
+		return monitor.Degraded, fmt.Sprintf("%.0f %% of calls failed in the last minute", 100*s.OwnErrorRate)
 	}
 	return monitor.Healthy, ""
 }
@@ -107,43 +140,6 @@ func (m *Monitor) Endpoint(_ context.Context, name string) (monitor.EndpointDeta
 		detail.Errors = append(detail.Errors, monitor.Fault{At: past.At, Endpoint: name, Class: string(past.Class), Message: past.Detail})
 	}
 	return detail, nil
-}
-
-func (m *Monitor) commandEndpoint(ctx context.Context, cmd monitor.Command) (monitor.Result, error) {
-	e, err := m.plugged().endpoint(cmd.Endpoint)
-	if err != nil {
-		return monitor.Result{}, err
-	}
-	var outcome string
-	switch cmd.Op {
-	case monitor.DisableEndpoint:
-		e.SetEnabled(false)
-		outcome = "is disabled until you enable it or restart."
-	case monitor.EnableEndpoint:
-		e.SetEnabled(true)
-		outcome = "is enabled."
-	default:
-		if outcome, err = e.probe(ctx); err != nil {
-			return monitor.Result{}, err
-		}
-	}
-	return monitor.Result{Message: e.name + " " + outcome}, nil
-}
-
-func (e endpoint) probe(ctx context.Context) (outcome string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, probeWait)
-	defer cancel()
-	var described monitor.Endpoint
-	e.describe(e.Endpoint, &described)
-	switch err := e.Probe(ctx); {
-	case ctx.Err() != nil:
-		return "", fmt.Errorf("%s gave no answer within %s", e.name, probeWait)
-	case err != nil:
-		return "", fmt.Errorf("%s failed its probe (%s); its recent errors say why", e.name, fleet.ClassOf(err))
-	case described.Wallet: // a probe would cost the operator's credits
-		return "will be tried with the next request.", nil
-	}
-	return "passed its probe.", nil
 }
 
 func millis(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

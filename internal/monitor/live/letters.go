@@ -2,173 +2,183 @@ package live
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
-	"sync"
+	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
-// letters is one reading of the dead letters: a list for each source, with a row for each letter.
-type letters struct {
-	lists [][]monitor.DeadRow
-
-	mu   sync.Mutex
-	last *view // kept, since a reader pages through one query
-}
-
-// view is a selection, folded and sorted.
-type view struct {
-	query  monitor.DeadQuery
-	runs   []run
-	totals monitor.DeadPage
-}
-
-// run is one job, or consecutive heights that are alike.
+// run is one job, or consecutive heights that are alike. It is small, since a view may keep many.
 type run struct {
-	rows []monitor.DeadRow
-	// Runs are sorted by rank and then place, which spares each comparison a visit to the rows.
-	rank, place int64
+	// like is the whole of a job. Of heights it has what they share with other runs.
+	like        *monitor.DeadRow
+	heights     span.Range
+	first, last int64 // of the failures, in Unix microseconds
+	attempts    int
 }
 
-// inOrder sorts one source's letters, so that those that fold lie together.
-func inOrder(rows []monitor.DeadRow) []monitor.DeadRow {
-	slices.SortFunc(rows, func(a, b monitor.DeadRow) int {
-		if a.Handler != b.Handler {
-			return cmp.Compare(a.Handler, b.Handler)
-		}
-		return cmp.Or(cmp.Compare(a.Heights.From, b.Heights.From), cmp.Compare(a.JobID, b.JobID))
-	})
-	return rows
-}
-
-// fold appends the runs of those rows that are selected.
-func fold(runs []run, rows []monitor.DeadRow, selects selector) []run {
-	runs = slices.Grow(runs, len(rows))
-	for from := 0; from < len(rows); from++ {
-		if !selects(&rows[from]) {
-			continue
-		}
-		last := from
-		for last+1 < len(rows) && continues(&rows[last], &rows[last+1]) && selects(&rows[last+1]) {
-			last++
-		}
-		runs, from = append(runs, run{rows: rows[from : last+1]}), last
-	}
-	return runs
-}
-
-func continues(row, next *monitor.DeadRow) bool {
-	return next.JobID == 0 && next.Heights.From == row.Heights.From+1 &&
-		next.Handler == row.Handler && next.Class == row.Class && next.State == row.State
-}
-
-// row sums the run up.
 func (r run) row() monitor.DeadRow {
-	sum := r.rows[0]
-	sum.Heights.To, sum.Count = r.rows[len(r.rows)-1].Heights.To, int64(len(r.rows))
-	for i := 1; i < len(r.rows); i++ {
-		row := &r.rows[i]
-		sum.Attempts = max(sum.Attempts, row.Attempts)
-		if row.FirstAt.Before(sum.FirstAt) {
-			sum.FirstAt = row.FirstAt
-		}
-		if row.LastAt.After(sum.LastAt) {
-			sum.LastAt = row.LastAt
-		}
+	row := *r.like
+	if row.JobID == 0 {
+		row.Heights = r.heights
+		row.Count = r.heights.Len()
+		row.Attempts = r.attempts
+		row.FirstAt = time.UnixMicro(r.first)
+		row.LastAt = time.UnixMicro(r.last)
 	}
-	return sum
+	return row
 }
 
-func (ls *letters) page(q monitor.DeadQuery) (monitor.DeadPage, error) {
-	v, err := ls.view(q)
-	if err != nil {
-		return monitor.DeadPage{}, err
+// place orders runs that tie: by height, and then the jobs.
+func (r run) place() int64 {
+	if r.like.JobID != 0 {
+		return span.MaxHeight + r.like.JobID
 	}
-	rest := v.runs[min(q.Offset, len(v.runs)):]
-	page := v.totals
-	page.Rows = make([]monitor.DeadRow, min(q.Limit, len(rest)))
-	for i := range page.Rows {
-		page.Rows[i] = rest[i].row()
-	}
-	return page, nil
+	return r.heights.From
 }
 
-func (ls *letters) view(q monitor.DeadQuery) (*view, error) {
-	ls.mu.Lock()
-	defer ls.mu.Unlock()
-	if v := ls.last; v != nil && sameView(v.query, q) {
-		return v, nil
-	}
-	selects, err := newSelector(q.DeadSelection)
+// likeness is what heights must share to fold.
+type likeness struct {
+	handler, class string
+	state          monitor.DeadState
+}
+
+// fold passes on the runs of a source's selected letters, as these stream by.
+func fold(ctx context.Context, source DeadSource, selects selector, each func(run)) error {
+	var open run
+	shared := map[likeness]*monitor.DeadRow{}
+	err := source.Letters(ctx, func(row *monitor.DeadRow) {
+		if !selects(row) {
+			return
+		}
+		next := run{heights: row.Heights, first: row.FirstAt.UnixMicro(), last: row.LastAt.UnixMicro(), attempts: row.Attempts}
+		if row.JobID != 0 {
+			job := *row
+			job.Count = 1
+			next.like = &job
+			each(next)
+			return
+		}
+		kind := likeness{row.Handler, row.Class, row.State}
+		if shared[kind] == nil {
+			shared[kind] = &monitor.DeadRow{DeadRef: monitor.DeadRef{Handler: row.Handler}, Class: row.Class, State: row.State, Advice: row.Advice}
+		}
+		next.like = shared[kind]
+		if next.like == open.like && next.heights.From == open.heights.To+1 {
+			next.heights.From = open.heights.From
+			next.first = min(next.first, open.first)
+			next.last = max(next.last, open.last)
+			next.attempts = max(next.attempts, open.attempts)
+		} else if open.like != nil {
+			each(open)
+		}
+		open = next
+	})
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("read the dead letters: %w", err)
 	}
-	v, selects := &view{query: q}, selects.failedAfter(q.FailedAfter)
-	for _, rows := range ls.lists {
-		v.runs = fold(v.runs, rows, selects)
+	if open.like != nil {
+		each(open)
 	}
-	v.count()
-	if q.Limit == 0 { // totals need no order, and must not displace the view that is being paged
-		return v, nil
+	return nil
+}
+
+// orders compare runs. That of causes is an order within each cause.
+var orders = map[monitor.DeadSort]func(a, b run) int{
+	monitor.ByCause:    byPlace,
+	monitor.ByHeight:   byPlace,
+	monitor.ByRecent:   func(a, b run) int { return cmp.Or(cmp.Compare(b.last, a.last), byPlace(a, b)) },
+	monitor.ByAttempts: func(a, b run) int { return cmp.Or(cmp.Compare(b.attempts, a.attempts), byPlace(a, b)) },
+}
+
+func byPlace(a, b run) int {
+	if a.place() != b.place() {
+		return cmp.Compare(a.place(), b.place())
 	}
-	if err := v.order(); err != nil {
-		return nil, err
+	return cmp.Compare(a.like.Handler, b.like.Handler)
+}
+
+// leaders keeps the first depth of the runs that it is shown, in an order.
+type leaders struct {
+	order func(a, b run) int
+	depth int
+	runs  []run
+	full  bool // the first depth of runs are sorted, so the last of them is the one to beat
+}
+
+func (l *leaders) add(r run) {
+	if l.full && l.order(r, l.runs[l.depth-1]) > 0 {
+		return
 	}
-	ls.last = v
+	l.runs = append(l.runs, r)
+	if len(l.runs) == 2*l.depth {
+		l.runs = l.sorted()
+		l.full = true
+	}
+}
+
+func (l *leaders) sorted() []run {
+	slices.SortFunc(l.runs, l.order)
+	return l.runs[:min(len(l.runs), l.depth)]
+}
+
+// view is the totals of a selection, and its first runs in order.
+type view struct {
+	totals monitor.DeadPage
+	runs   []run
+}
+
+// readView reads every letter once, and keeps at most depth runs, however many there are.
+func readView(ctx context.Context, sources []DeadSource, selects selector, sort monitor.DeadSort, depth int) (*view, error) {
+	v := &view{}
+	letters := map[string]int64{}
+	// The order of the causes is known only at the end, so until then each has leaders of its own.
+	groups := map[string]*leaders{}
+	for _, source := range sources {
+		err := fold(ctx, source, selects, func(r run) {
+			count := r.heights.Len()
+			if r.like.JobID != 0 {
+				count = 1
+				v.totals.Jobs++
+			}
+			v.totals.Total++
+			v.totals.Letters += count
+			letters[r.like.Class] += count
+			group := ""
+			if sort == monitor.ByCause {
+				group = r.like.Class
+			}
+			if groups[group] == nil {
+				groups[group] = &leaders{order: orders[sort], depth: depth}
+			}
+			groups[group].add(r)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	v.totals.Causes = mostFirst(letters)
+	orEmpty(&v.totals.Causes)
+	if sort == monitor.ByCause {
+		for _, cause := range v.totals.Causes {
+			runs := groups[cause.Class].sorted()
+			v.runs = append(v.runs, runs[:min(len(runs), depth-len(v.runs))]...)
+		}
+	} else if all := groups[""]; all != nil {
+		v.runs = all.sorted()
+	}
 	return v, nil
 }
 
-func sameView(a, b monitor.DeadQuery) bool {
-	return a.Sort == b.Sort && a.Filter == b.Filter && a.FailedAfter.Equal(b.FailedAfter) && slices.Equal(a.Rows, b.Rows)
-}
-
-func (v *view) count() {
-	byClass := map[string]int64{}
-	for _, r := range v.runs {
-		v.totals.Letters += int64(len(r.rows))
-		byClass[r.rows[0].Class] += int64(len(r.rows))
-		if r.rows[0].JobID != 0 {
-			v.totals.Jobs++
-		}
+func (v *view) page(offset, limit int) monitor.DeadPage {
+	rest := v.runs[min(offset, len(v.runs)):]
+	page := v.totals
+	page.Rows = make([]monitor.DeadRow, min(limit, len(rest)))
+	for i := range page.Rows {
+		page.Rows[i] = rest[i].row()
 	}
-	v.totals.Total, v.totals.Causes = len(v.runs), mostFirst(byClass)
-	orEmpty(&v.totals.Causes)
-}
-
-func (v *view) order() error {
-	var rank func(run) int64
-	switch v.query.Sort {
-	case monitor.ByCause:
-		ranks := map[string]int64{}
-		for i, cause := range v.totals.Causes {
-			ranks[cause.Class] = int64(i)
-		}
-		rank = func(r run) int64 { return ranks[r.rows[0].Class] }
-	case monitor.ByHeight:
-		rank = func(run) int64 { return 0 }
-	case monitor.ByRecent:
-		rank = func(r run) int64 { return -r.row().LastAt.UnixMicro() }
-	case monitor.ByAttempts:
-		rank = func(r run) int64 { return -int64(r.row().Attempts) }
-	default:
-		return fmt.Errorf("%w: no order is called %q; want height, recent or attempts", monitor.ErrInvalid, v.query.Sort)
-	}
-	for i := range v.runs {
-		r := &v.runs[i]
-		if r.rank, r.place = rank(*r), r.rows[0].Heights.From; r.rows[0].JobID != 0 {
-			r.place = span.MaxHeight + r.rows[0].JobID
-		}
-	}
-	slices.SortFunc(v.runs, func(a, b run) int {
-		switch {
-		case a.rank != b.rank:
-			return cmp.Compare(a.rank, b.rank)
-		case a.place != b.place:
-			return cmp.Compare(a.place, b.place)
-		}
-		return cmp.Compare(a.rows[0].Handler, b.rows[0].Handler)
-	})
-	return nil
+	return page
 }

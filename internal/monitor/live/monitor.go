@@ -1,20 +1,19 @@
 // Package live is the monitor of this process. Features plug their sources in,
 // at any time; it samples them once a second, reads the database in the
-// background, and routes the operator's commands.
+// background, and hands the operator's commands to package ops.
 package live
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/guard"
 	"github.com/basalt-indexer/basalt/internal/logs"
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pure/panics"
 )
 
 const (
@@ -26,27 +25,33 @@ const (
 
 // Options describe the process.
 type Options struct {
-	Version string
+	Version  string
+	Instance string
 	// Log feeds the Log tab, and its redactor is applied to every error shown.
 	Log *logs.Log
 }
 
 // Monitor implements monitor.Monitor from the sources plugged into it.
 type Monitor struct {
+	Dead *DeadList
+
 	log     *logs.Log
 	process monitor.Process
-	dead    *DeadList
 	data    *cache[monitor.Data]
 	started chan struct{}
 	costly  atomic.Pointer[blocksReading]
 
-	mu       sync.Mutex
-	sources  sources
-	commands map[monitor.Op]CommandFunc
-	state    monitor.State // overrides the pipeline's, if set
-	reason   string
-	polled   polled
-	samples  samples
+	mu           sync.Mutex
+	sources      sources
+	lasting      sources       // those that outlast Swap
+	staged       *sources      // nil unless Stage has been called, and Swap not yet
+	state        monitor.State // overrides the pipeline's, if set
+	reason       string
+	polled       polled
+	samples      samples
+	limits       Limits
+	diskProblems []monitor.Problem
+	known        map[monitor.ProblemID]monitor.Problem // as of the last sample; replaced, never changed
 }
 
 var _ monitor.Monitor = (*Monitor)(nil)
@@ -55,19 +60,14 @@ var _ monitor.Monitor = (*Monitor)(nil)
 func New(opts Options) *Monitor {
 	host, _ := os.Hostname() // only a label
 	m := &Monitor{
-		log:      opts.Log,
-		process:  monitor.Process{Version: opts.Version, Host: host, PID: os.Getpid(), StartedAt: time.Now()},
-		dead:     NewDeadList(),
-		commands: map[monitor.Op]CommandFunc{},
-		state:    monitor.Starting,
-		started:  make(chan struct{}, 1),
+		log:     opts.Log,
+		process: monitor.Process{Version: opts.Version, Host: host, Instance: opts.Instance, PID: os.Getpid(), StartedAt: time.Now()},
+		Dead:    NewDeadList(),
+		state:   monitor.Starting,
+		started: make(chan struct{}, 1),
 	}
+	m.SetLimits(Limits{})
 	m.data = newCache(dataFresh, m.readData)
-	m.Handle(monitor.RetryDead, m.dead.Do)
-	m.Handle(monitor.DismissDead, m.dead.Do)
-	m.Handle(monitor.DisableEndpoint, m.commandEndpoint)
-	m.Handle(monitor.EnableEndpoint, m.commandEndpoint)
-	m.Handle(monitor.ProbeEndpoint, m.commandEndpoint)
 	return m
 }
 
@@ -88,21 +88,27 @@ func (m *Monitor) SetState(state monitor.State, reason string) {
 // Run samples and polls the sources until ctx ends.
 func (m *Monitor) Run(ctx context.Context) {
 	var wg sync.WaitGroup
-	wg.Go(func() { m.every(ctx, sampleEvery, nil, func() { m.sample(time.Now()) }) })
+	wg.Go(func() {
+		m.every(ctx, sampleEvery, nil, func() {
+			m.sample(time.Now())
+			m.noteProblems(ctx)
+		})
+	})
 	wg.Go(func() { m.every(ctx, pollEvery, m.started, func() { m.poll(ctx) }) })
+	disks := map[string]*disk{}
+	wg.Go(func() { m.every(ctx, diskEvery, nil, func() { m.watchDisks(disks) }) })
 	wg.Wait()
+	m.read(func() { m.logLastWarnings(ctx) })
 	m.data.close()
-	m.dead.Close()
+	m.Dead.Close()
 }
 
-// every calls do at once, and then at each tick or early signal. A fault in watching must not stop the work that is watched.
+// every calls do at once, and then at each tick or early signal.
 func (m *Monitor) every(ctx context.Context, period time.Duration, early <-chan struct{}, do func()) {
 	tick := time.NewTicker(period)
 	defer tick.Stop()
 	for ctx.Err() == nil {
-		if err := guard.Run(func() error { do(); return nil }); err != nil {
-			m.log.Logger.Error("the monitor missed a reading", "error", err)
-		}
+		m.read(do)
 		select {
 		case <-ctx.Done():
 		case <-tick.C:
@@ -111,13 +117,19 @@ func (m *Monitor) every(ctx context.Context, period time.Duration, early <-chan 
 	}
 }
 
+// read takes one reading. A fault in watching must not stop the work that is watched.
+func (m *Monitor) read(do func()) {
+	err := panics.Run(func() error { do(); return nil })
+	if err != nil {
+		m.log.Logger.Error("the monitor missed a reading", "error", err)
+	}
+}
+
 // Do implements monitor.Monitor.
 func (m *Monitor) Do(ctx context.Context, cmd monitor.Command) (monitor.Result, error) {
-	m.mu.Lock()
-	do := m.commands[cmd.Op]
-	m.mu.Unlock()
+	do := m.plugged().commands
 	if do == nil {
-		return monitor.Result{}, fmt.Errorf("the command %q is %w", cmd.Op, monitor.ErrUnavailable)
+		return monitor.Result{}, monitor.ErrStarting
 	}
 	result, err := do(ctx, cmd)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,7 +16,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/logs"
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // running runs a test beside a monitor, on a fake clock.
@@ -31,7 +32,7 @@ func running(t *testing.T, test func(*testing.T, *Monitor)) {
 	})
 }
 
-func after(t *testing.T, m *Monitor, d time.Duration) monitor.Snapshot {
+func after(t *testing.T, m *Monitor, d time.Duration) monitor.Status {
 	time.Sleep(d)
 	synctest.Wait()
 	s, _ := m.Snapshot(t.Context())
@@ -92,16 +93,18 @@ func TestHistoriesStayBounded(t *testing.T) {
 		if len(s.Rates.BlockHistory) != monitor.HistoryLen || len(s.Endpoints[0].History.P99) != monitor.TrendLen {
 			t.Errorf("%d and %d points", len(s.Rates.BlockHistory), len(s.Endpoints[0].History.P99))
 		}
-		if _, err := m.Do(t.Context(), monitor.Command{Op: monitor.DisableEndpoint, Endpoint: "node#2"}); err != nil {
+		second, err := m.FindEndpoint("node#2")
+		if err != nil {
 			t.Fatal(err)
 		}
+		second.SetEnabled(false)
 		if e := after(t, m, 0).Endpoints; e[0].Health != monitor.Healthy || e[1].Health != monitor.Disabled {
 			t.Errorf("%s and %s", e[0].Health, e[1].Health)
 		}
 	})
 }
 
-func TestASnapshotsJSONHasNoNull(t *testing.T) {
+func TestTheStatusJSONHasNoNull(t *testing.T) {
 	running(t, func(t *testing.T, m *Monitor) {
 		f, _ := fleet.New([]fleet.Spec{{Name: "node", URL: "http://127.0.0.1"}}, fleet.Options{})
 		m.AddFleet(f, func(*fleet.Endpoint, *monitor.Endpoint) {})
@@ -110,18 +113,6 @@ func TestASnapshotsJSONHasNoNull(t *testing.T) {
 				t.Errorf("%v: %s", err, text)
 			}
 			m.SetBlocks(steady{time.Now()})
-		}
-	})
-}
-
-func TestAFailedProbeIsAnError(t *testing.T) {
-	running(t, func(t *testing.T, m *Monitor) {
-		refuse := func(context.Context, *fleet.Endpoint) error { return fleet.Faultf(fleet.Timeout, "too slow") }
-		f, _ := fleet.New([]fleet.Spec{{Name: "node", URL: "http://127.0.0.1"}}, fleet.Options{Probe: refuse})
-		m.AddFleet(f, func(*fleet.Endpoint, *monitor.Endpoint) {})
-		_, err := m.Do(t.Context(), monitor.Command{Op: monitor.ProbeEndpoint, Endpoint: "node"})
-		if err == nil || !strings.HasPrefix(err.Error(), "node failed its probe (timeout)") {
-			t.Errorf("got %v", err)
 		}
 	})
 }
@@ -200,7 +191,7 @@ func TestSlowDataIsReadBehindTheReadersBack(t *testing.T) {
 			into.AnomalyCount = reads.Add(1)
 			return nil
 		})
-		m.Handle(monitor.RetrySnapshot, func(context.Context, monitor.Command) (monitor.Result, error) { return monitor.Result{}, nil })
+		m.SetCommands(func(context.Context, monitor.Command) (monitor.Result, error) { return monitor.Result{}, nil })
 		want := func(read int64, wait time.Duration) {
 			t.Helper()
 			asked := time.Now()
@@ -253,7 +244,7 @@ func TestViewersShareACostlyReading(t *testing.T) {
 	running(t, func(t *testing.T, m *Monitor) {
 		p := fragmented{steady{time.Now()}, new(atomic.Int64)}
 		m.SetBlocks(p)
-		var last monitor.Snapshot
+		var last monitor.Status
 		for range 35 {
 			last = after(t, m, sampleEvery/10)
 		}
@@ -261,4 +252,41 @@ func TestViewersShareACostlyReading(t *testing.T) {
 			t.Errorf("%d readings, the last at %d blocks", p.reads.Load(), last.Rates.BlocksTotal)
 		}
 	})
+}
+
+func TestASwapShowsNothingHalfMadeAndTheCountsGoOn(t *testing.T) {
+	running(t, func(t *testing.T, m *Monitor) {
+		problem := func(kind monitor.ProblemKind) func() []monitor.Problem {
+			return func() []monitor.Problem { return []monitor.Problem{{Kind: kind, Text: string(kind)}} }
+		}
+		has := func(s monitor.Status, kind monitor.ProblemKind) bool {
+			return slices.ContainsFunc(s.Problems, func(p monitor.Problem) bool { return p.Kind == kind })
+		}
+		m.AddProblems(problem(monitor.NoWebServer))
+		m.Keep()
+		m.SetBlocks(steady{time.Now()})
+		m.AddProblems(problem(monitor.SinkDown))
+		after(t, m, 10*time.Second)
+
+		m.Stage()
+		m.SetBlocks(steady{time.Now()})
+		if s := after(t, m, 0); s.Rates.BlocksTotal != 1000 || !has(s, monitor.SinkDown) {
+			t.Errorf("before the swap: %d blocks, %v", s.Rates.BlocksTotal, s.Problems)
+		}
+		m.Swap()
+		if s := after(t, m, 2*time.Second); s.Rates.BlocksTotal != 1200 || s.Rates.Blocks != 100 || has(s, monitor.SinkDown) || !has(s, monitor.NoWebServer) {
+			t.Errorf("after it: %+v, %v", s.Rates, s.Problems)
+		}
+	})
+}
+
+func TestAnEndpointsRateOutlastsItsCounter(t *testing.T) {
+	var s samples
+	began := time.Now()
+	for second, requests := range []int64{100, 110, 120, 10, 20} {
+		s.add(tick{at: began.Add(time.Duration(second) * time.Second)}, []monitor.Endpoint{{Name: "node", Requests: requests}})
+	}
+	if rate := s.endpoints["node"].perSec(rateWindow); rate != 10 {
+		t.Errorf("%v requests a second", rate)
+	}
 }

@@ -14,10 +14,10 @@ const (
 	maxCountRest = 20 * time.Second
 )
 
-// polled is what a snapshot takes from the database, as last read.
+// polled is what a status takes from the database, as last read.
 type polled struct {
 	away     string // why the database does not answer
-	problems []string
+	problems []monitor.Problem
 	overview Overview
 	dead     monitor.DeadCounts
 	wallets  monitor.WalletSummary
@@ -27,7 +27,8 @@ type polled struct {
 // poll keeps the last good value of whatever it cannot read.
 func (m *Monitor) poll(ctx context.Context) {
 	m.mu.Lock()
-	src, next := m.sources, m.polled
+	src := m.sources
+	next := m.polled
 	m.mu.Unlock()
 	next.away, next.problems = "", nil
 
@@ -52,13 +53,16 @@ func (m *Monitor) poll(ctx context.Context) {
 func (m *Monitor) readInto(ctx context.Context, src sources, p *polled) {
 	note := func(what string, err error) {
 		if err != nil {
-			p.problems = append(p.problems, "Cannot read "+what+": "+m.redact(err).Error())
+			p.problems = append(p.problems, monitor.Problem{
+				Kind: monitor.FiguresUnread, Subject: what, Text: "cannot read " + what + ": " + err.Error(), Advice: "what is shown of them is old",
+			})
 		}
 	}
-	note("the dead letters", keep(ctx, &p.dead, m.dead.Counts))
+	note("the dead letters", keep(ctx, &p.dead, m.Dead.Counts))
 	if began := time.Now(); src.wallets != nil && !began.Before(p.countDue) {
 		err := keep(ctx, &p.wallets, src.wallets.Summary)
-		if note("the wallets", err); err == nil {
+		note("the wallets", err)
+		if err == nil {
 			p.countDue = began.Add(min(countRest*time.Since(began), maxCountRest))
 		}
 	}

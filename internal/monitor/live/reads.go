@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
 var (
@@ -12,8 +13,21 @@ var (
 	errNoDatabase = fmt.Errorf("the database is %w", monitor.ErrUnavailable)
 )
 
+// orStarting returns why a source is missing, unless it may yet be plugged in.
+func (m *Monitor) orStarting(missing error) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.state == monitor.Starting {
+		return monitor.ErrStarting
+	}
+	return missing
+}
+
 // Coverage implements monitor.Monitor.
 func (m *Monitor) Coverage(context.Context) ([]monitor.Coverage, error) {
+	if shared := m.costly.Load(); shared != nil {
+		return shared.coverage, nil
+	}
 	if blocks := m.plugged().blocks; blocks != nil {
 		return blocks.Coverage(), nil
 	}
@@ -24,17 +38,17 @@ func (m *Monitor) Coverage(context.Context) ([]monitor.Coverage, error) {
 func (m *Monitor) Inspect(ctx context.Context, q monitor.InspectQuery) (monitor.Inspection, error) {
 	database := m.plugged().database
 	if database == nil {
-		return monitor.Inspection{}, errNoDatabase
+		return monitor.Inspection{}, m.orStarting(errNoDatabase)
 	}
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	found, err := database.Inspect(ctx, q)
+	found, err := database.Inspect(pg.AsReader(ctx), q)
 	return found, m.redact(err)
 }
 
 // DeadLetters implements monitor.Monitor.
 func (m *Monitor) DeadLetters(ctx context.Context, q monitor.DeadQuery) (monitor.DeadPage, error) {
-	page, err := m.dead.Page(ctx, q)
+	page, err := m.Dead.Page(pg.AsReader(ctx), q)
 	return page, m.redact(err)
 }
 
@@ -43,7 +57,7 @@ func (m *Monitor) Benchmark(context.Context) (monitor.Benchmark, error) {
 	if benchmark := m.plugged().benchmark; benchmark != nil {
 		return benchmark.Benchmark(), nil
 	}
-	return monitor.Benchmark{}, fmt.Errorf("the benchmark is %w: it reads no node", monitor.ErrUnavailable)
+	return monitor.Benchmark{}, m.orStarting(fmt.Errorf("the benchmark is %w: it reads no node", monitor.ErrUnavailable))
 }
 
 // Data implements monitor.Monitor.
@@ -66,12 +80,12 @@ func (m *Monitor) readData(ctx context.Context) (monitor.Data, error) {
 func (m *Monitor) Wallets(ctx context.Context, q monitor.WalletQuery) (monitor.WalletPage, error) {
 	wallets := m.plugged().wallets
 	if wallets == nil {
-		return monitor.WalletPage{}, errNoWallets
+		return monitor.WalletPage{}, m.orStarting(errNoWallets)
 	}
 	if err := checkPage(q.Offset, q.Limit); err != nil {
 		return monitor.WalletPage{}, err
 	}
-	page, err := wallets.Wallets(ctx, q)
+	page, err := wallets.Wallets(pg.AsReader(ctx), q)
 	return page, m.redact(err)
 }
 
@@ -79,9 +93,9 @@ func (m *Monitor) Wallets(ctx context.Context, q monitor.WalletQuery) (monitor.W
 func (m *Monitor) Wallet(ctx context.Context, key monitor.WalletKey) (monitor.WalletDetail, error) {
 	wallets := m.plugged().wallets
 	if wallets == nil {
-		return monitor.WalletDetail{}, errNoWallets
+		return monitor.WalletDetail{}, m.orStarting(errNoWallets)
 	}
-	detail, err := wallets.Wallet(ctx, key)
+	detail, err := wallets.Wallet(pg.AsReader(ctx), key)
 	return detail, m.redact(err)
 }
 

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -21,6 +22,7 @@ const (
 type tick struct {
 	at       time.Time
 	totals   Totals
+	storing  bool // the present pipeline has stored something
 	actions  int64
 	tip, lag int64
 	head     int64
@@ -37,6 +39,9 @@ type endpointTick struct {
 type endpointSamples struct {
 	ticks   []endpointTick
 	history []monitor.Sample
+	tip     standingTip
+	// counted is its requests as last read, and earlier those from before its counter began.
+	counted, earlier int64
 }
 
 type samples struct {
@@ -45,6 +50,7 @@ type samples struct {
 	endpoints map[string]*endpointSamples
 
 	tipMovedAt, advancedAt time.Time
+	marks                  marks
 }
 
 func (m *Monitor) sample(now time.Time) {
@@ -52,7 +58,11 @@ func (m *Monitor) sample(now time.Time) {
 	t := tick{at: now, indexed: map[string]int64{}}
 	if src.blocks != nil {
 		r := m.readBlocks(src.blocks)
-		t.totals, t.tip, t.lag, t.head = r.Totals, r.Chain.Tip, r.Chain.Lag, r.head
+		t.totals = r.Totals.after(src.earlier)
+		t.storing = r.Totals.Blocks > 0
+		t.tip = r.Chain.Tip
+		t.lag = r.Chain.Lag
+		t.head = r.head
 		for _, h := range r.handlers {
 			t.indexed[h.Name] = h.Indexed
 		}
@@ -60,7 +70,7 @@ func (m *Monitor) sample(now time.Time) {
 	if src.wallets != nil {
 		t.actions = src.wallets.StoredActions()
 	}
-	endpoints := src.describeEndpoints()
+	endpoints, _ := src.describeEndpoints()
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -85,11 +95,21 @@ func (s *samples) add(t tick, endpoints []monitor.Endpoint) {
 			es = &endpointSamples{}
 			s.endpoints[e.Name] = es
 		}
-		es.ticks = push(es.ticks, endpointTick{at: t.at, requests: e.Requests, load: e.Load}, monitor.TrendLen+1)
+		if e.Requests < es.counted { // a reload has set the endpoint up again
+			es.earlier += es.counted
+		}
+		es.counted = e.Requests
+		es.ticks = push(es.ticks, endpointTick{at: t.at, requests: es.earlier + e.Requests, load: e.Load}, monitor.TrendLen+1)
+		es.tip.update(t.at, e, endpoints)
 		if s.count%historyStep == 0 {
 			e.Load.PerSec = es.perSec(historyStep)
 			es.history = push(es.history, monitor.Sample{At: t.at, Load: e.Load, Errors: e.Errors}, historyLen)
 		}
+	}
+	if len(s.endpoints) > len(endpoints) {
+		maps.DeleteFunc(s.endpoints, func(name string, _ *endpointSamples) bool {
+			return !slices.ContainsFunc(endpoints, func(e monitor.Endpoint) bool { return e.Name == name })
+		})
 	}
 	s.count++
 }
@@ -158,8 +178,10 @@ func share(part, whole float64) float64 {
 func (s *samples) eta(handler string, left int64) time.Duration {
 	// What an earlier run stored appears in one leap while this one starts.
 	ticks := s.ticks
-	for len(ticks) > 0 && ticks[0].totals.Blocks == 0 {
-		ticks = ticks[1:]
+	for i, t := range s.ticks {
+		if !t.storing {
+			ticks = s.ticks[i+1:]
+		}
 	}
 	from, to := ends(ticks, etaWindow)
 	pace := perSecond(to.indexed[handler]-from.indexed[handler], from.at, to.at)
@@ -193,7 +215,9 @@ func (s *samples) describe(endpoints []monitor.Endpoint) {
 	for i := range endpoints {
 		e := &endpoints[i]
 		if es := s.endpoints[e.Name]; es != nil {
-			e.Load.PerSec, e.Share, e.History = es.perSec(rateWindow), es.perSec(etaWindow), es.trend()
+			e.Load.PerSec = es.perSec(rateWindow)
+			e.Share = es.perSec(etaWindow)
+			e.History = es.trend()
 			traffic[e.Wallet] += e.Share
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 const maxFilterBytes = 1000
@@ -19,14 +19,25 @@ func newSelector(s monitor.DeadSelection) (selector, error) {
 	switch {
 	case len(s.Rows) > 0:
 		return selectRows(s.Rows), nil
-	case len(s.Filter) > maxFilterBytes:
-		return nil, fmt.Errorf("%w: a filter may have %d bytes at most", monitor.ErrInvalid, maxFilterBytes)
+	case len(s.Filter) > maxFilterBytes || len(s.Jobs)+len(s.Classes) > monitor.MaxPage:
+		return nil, fmt.Errorf("%w: a selection may have a filter of %d bytes and %d jobs or classes at most", monitor.ErrInvalid, maxFilterBytes, monitor.MaxPage)
 	}
-	return selectWords(strings.Fields(strings.ToLower(s.Filter))), nil
+	words := strings.Fields(strings.ToLower(s.Filter))
+	dismissedToo := s.Dismissed || slices.Contains(words, string(monitor.Dismissed))
+	heights := span.NewSet(s.Heights...)
+	hasWords := selectWords(words)
+	anywhere := len(s.Heights)+len(s.Jobs) == 0
+	return func(row *monitor.DeadRow) bool {
+		named := anywhere || row.JobID == 0 && heights.Contains(row.Heights.From) || row.JobID != 0 && slices.Contains(s.Jobs, row.JobID)
+		return named && (dismissedToo || row.State != monitor.Dismissed) &&
+			(len(s.Classes) == 0 || slices.Contains(s.Classes, row.Class)) &&
+			(s.Handler == "" || strings.EqualFold(s.Handler, row.Handler)) && hasWords(row)
+	}, nil
 }
 
 func selectRows(refs []monitor.DeadRef) selector {
-	jobs, ranges := map[int64]bool{}, map[string][]span.Range{}
+	jobs := map[int64]bool{}
+	ranges := map[string][]span.Range{}
 	for _, ref := range refs {
 		if ref.JobID != 0 {
 			jobs[ref.JobID] = true
@@ -58,11 +69,7 @@ func selectWords(filter []string) selector {
 			words = append(words, strings.Trim(word, `"`))
 		}
 	}
-	dismissedToo := slices.Contains(words, string(monitor.Dismissed))
 	return func(row *monitor.DeadRow) bool {
-		if row.State == monitor.Dismissed && !dismissedToo {
-			return false
-		}
 		for _, r := range ranges {
 			if row.JobID != 0 || !r.Contains(row.Heights.From) {
 				return false

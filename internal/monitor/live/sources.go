@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
@@ -18,7 +19,7 @@ type Blocks interface {
 type Progress struct {
 	State    monitor.State
 	Reason   string
-	Warnings []string
+	Problems []monitor.Problem
 	// Chain leaves Lag to the monitor.
 	Chain   monitor.Chain
 	Workers monitor.Workers
@@ -38,6 +39,14 @@ type Totals struct {
 	Writing, WritersIdle time.Duration
 }
 
+// after adds the counts of an earlier pipeline.
+func (t Totals) after(earlier Totals) Totals {
+	t.Blocks += earlier.Blocks
+	t.Rows += earlier.Rows
+	t.Bytes += earlier.Bytes
+	return t
+}
+
 // Database reads what the indexer has stored.
 type Database interface {
 	// Ping is asked every few seconds, and Overview while Ping succeeds.
@@ -46,7 +55,7 @@ type Database interface {
 	Inspect(ctx context.Context, q monitor.InspectQuery) (monitor.Inspection, error)
 }
 
-// Overview is the part of a snapshot that comes from the database.
+// Overview is the part of a status that comes from the database.
 type Overview struct {
 	SizeBytes int64
 	Runs      []monitor.Run
@@ -66,10 +75,10 @@ type Stored struct {
 type DeadSource interface {
 	// Counts is asked every few seconds.
 	Counts(ctx context.Context) (monitor.DeadCounts, error)
-	// Letters lists them all, dismissed ones too, a row for each height or job.
-	// It may leave Replies to the method of that name. The caller keeps the slice.
-	Letters(ctx context.Context) ([]monitor.DeadRow, error)
-	// Replies fills in Replies for those of the rows that are this source's own.
+	// Letters visits them all, dismissed ones too, a row for each height or job. Heights come by
+	// handler and then ascending. The row is lent for the call alone.
+	Letters(ctx context.Context, each func(*monitor.DeadRow)) error
+	// Replies fills in Reason and Replies for those of the rows that are this source's own heights.
 	Replies(ctx context.Context, rows []monitor.DeadRow) error
 	// Retry and Dismiss pass over refs that name no letter of the source's, and count those changed.
 	Retry(ctx context.Context, refs []monitor.DeadRef) (int64, error)
@@ -95,25 +104,69 @@ type Benchmark interface {
 	Benchmark() monitor.Benchmark
 }
 
-// CommandFunc carries out one kind of command. It wraps monitor.ErrInvalid or
+// CommandFunc carries out a command. It wraps monitor.ErrInvalid or
 // monitor.ErrNotFound where the command is at fault.
 type CommandFunc func(ctx context.Context, cmd monitor.Command) (monitor.Result, error)
 
 // sources are what has been plugged in. Lists are only appended to, so a copy can be read unlocked.
 type sources struct {
 	blocks    Blocks
-	endpoints []endpoint
+	endpoints []Endpoint
 	database  Database
 	data      []DataSource
+	explorer  monitor.Explorer
+	usage     UsageSource
 	wallets   Wallets
 	benchmark Benchmark
-	warnings  []func() []string
+	sinks     func() []monitor.Sink
+	problems  []func() []monitor.Problem
+	commands  CommandFunc
+	unsaved   func() bool
+	earlier   Totals // what the pipelines that were swapped out had stored and read
 }
 
 func (m *Monitor) plug(change func(*sources)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.staged != nil {
+		change(m.staged)
+		return
+	}
 	change(&m.sources)
+}
+
+// Keep makes the sources that are plugged in so far outlast any Swap.
+func (m *Monitor) Keep() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.lasting = m.sources
+}
+
+// Stage holds back what is plugged in from now on, so that readers never see half of it.
+func (m *Monitor) Stage() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	staged := m.lasting
+	staged.problems = slices.Clip(staged.problems)
+	m.staged = &staged
+}
+
+// Swap puts the staged sources, if any, in place of the present ones. The totals go on counting.
+func (m *Monitor) Swap() {
+	old := m.plugged()
+	earlier := old.earlier
+	if old.blocks != nil {
+		earlier = old.blocks.Progress().Totals.after(earlier)
+	}
+	m.mu.Lock()
+	if m.staged != nil {
+		m.sources = *m.staged
+		m.sources.earlier = earlier
+		m.staged = nil
+	}
+	m.mu.Unlock()
+	m.costly.Store(nil)
+	m.data.forget()
 }
 
 func (m *Monitor) plugged() sources {
@@ -128,8 +181,11 @@ func (m *Monitor) SetBlocks(b Blocks) { m.plug(func(s *sources) { s.blocks = b }
 // SetDatabase plugs in the database.
 func (m *Monitor) SetDatabase(d Database) { m.plug(func(s *sources) { s.database = d }) }
 
-// AddDead plugs in a kind of dead letter.
-func (m *Monitor) AddDead(d DeadSource) { m.dead.Add(d) }
+// SetCommands names the function that Do hands commands to.
+func (m *Monitor) SetCommands(do CommandFunc) { m.plug(func(s *sources) { s.commands = do }) }
+
+// SetUnsaved plugs in a function that tells, from memory, whether the operator has changed what the config file lacks.
+func (m *Monitor) SetUnsaved(unsaved func() bool) { m.plug(func(s *sources) { s.unsaved = unsaved }) }
 
 // AddData plugs in a part of the Data tab.
 func (m *Monitor) AddData(d DataSource) { m.plug(func(s *sources) { s.data = append(s.data, d) }) }
@@ -137,17 +193,8 @@ func (m *Monitor) AddData(d DataSource) { m.plug(func(s *sources) { s.data = app
 // SetWallets plugs in the wallet workload.
 func (m *Monitor) SetWallets(w Wallets) { m.plug(func(s *sources) { s.wallets = w }) }
 
+// SetSinks plugs in a function that lists the sinks from memory.
+func (m *Monitor) SetSinks(list func() []monitor.Sink) { m.plug(func(s *sources) { s.sinks = list }) }
+
 // SetBenchmark plugs in the capacity sweep.
 func (m *Monitor) SetBenchmark(b Benchmark) { m.plug(func(s *sources) { s.benchmark = b }) }
-
-// AddWarnings plugs in a function that lists ongoing faults from memory.
-func (m *Monitor) AddWarnings(list func() []string) {
-	m.plug(func(s *sources) { s.warnings = append(s.warnings, list) })
-}
-
-// Handle names the function that carries out op.
-func (m *Monitor) Handle(op monitor.Op, do CommandFunc) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.commands[op] = do
-}

@@ -9,23 +9,31 @@ import (
 )
 
 // Snapshot implements monitor.Monitor. It never fails.
-func (m *Monitor) Snapshot(context.Context) (monitor.Snapshot, error) {
+func (m *Monitor) Snapshot(context.Context) (monitor.Status, error) { return m.status(), nil }
+
+func (m *Monitor) status() monitor.Status {
 	src := m.plugged()
-	s := monitor.Snapshot{At: time.Now(), Process: m.process, Endpoints: src.describeEndpoints()}
+	s := monitor.Status{At: time.Now(), Process: m.process}
+	s.Endpoints, s.Problems = src.describeEndpoints()
 	s.Process.Blocks, s.Process.Wallets = src.blocks != nil, src.wallets != nil
 	s.Process.MemoryBytes = memoryInUse()
+	s.Process.Unsaved = src.unsaved != nil && src.unsaved()
+	if src.sinks != nil {
+		s.Sinks = src.sinks()
+	}
 
 	var progress Progress
 	switch {
 	case src.blocks != nil:
 		progress = m.addBlocks(&s, src.blocks)
+		progress.Totals = progress.Totals.after(src.earlier)
 	case src.wallets != nil:
 		s.State = monitor.Syncing
 	default:
 		s.State = monitor.Done
 	}
-	for _, list := range src.warnings {
-		s.Warnings = append(s.Warnings, list()...)
+	for _, list := range src.problems {
+		s.Problems = append(s.Problems, list()...)
 	}
 	m.addRemembered(&s, progress)
 
@@ -35,15 +43,13 @@ func (m *Monitor) Snapshot(context.Context) (monitor.Snapshot, error) {
 		}
 	}
 	s.Reason = m.log.Redactor.Redact(s.Reason)
-	for i, warning := range s.Warnings {
-		s.Warnings[i] = m.log.Redactor.Redact(warning)
-	}
+	m.judge(&s)
 	fillLists(&s)
-	return s, nil
+	return s
 }
 
 // fillLists makes an empty list [] in JSON: a script cannot iterate over null.
-func fillLists(s *monitor.Snapshot) {
+func fillLists(s *monitor.Status) {
 	orEmpty(&s.Handlers)
 	orEmpty(&s.Runs)
 	orEmpty(&s.Wallets.Queues)
@@ -66,20 +72,25 @@ func orEmpty[T any](lists ...*[]T) {
 }
 
 // addRemembered adds what was sampled and polled.
-func (m *Monitor) addRemembered(s *monitor.Snapshot, progress Progress) {
+func (m *Monitor) addRemembered(s *monitor.Status, progress Progress) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	p := m.polled
-	s.Rates, s.Waits = m.samples.rates(), m.samples.waits()
-	s.Rates.BlocksTotal, s.Rates.RowsTotal, s.Rates.BytesTotal = progress.Totals.Blocks, progress.Totals.Rows, progress.Totals.Bytes
+	s.Rates = m.samples.rates()
+	s.Waits = m.samples.waits()
+	s.Rates.BlocksTotal = progress.Totals.Blocks
+	s.Rates.RowsTotal = progress.Totals.Rows
+	s.Rates.BytesTotal = progress.Totals.Bytes
 	s.Chain.TipMovedAt, s.Chain.AdvancedAt = m.samples.tipMovedAt, m.samples.advancedAt
 	m.samples.describe(s.Endpoints)
-	s.Dead, s.Wallets, s.Lifetime = p.dead, p.wallets, p.overview.Lifetime
+	s.Dead = p.dead
+	s.Wallets = p.wallets
+	s.Lifetime = p.overview.Lifetime
 	if s.Process.Wallets {
 		s.Wallets.Actions, s.Wallets.ActionHistory = m.samples.rate(func(t tick) int64 { return t.actions })
 	}
 	s.Database = monitor.Database{SizeBytes: p.overview.SizeBytes, Error: p.away}
-	s.Warnings = append(s.Warnings, p.problems...)
+	s.Problems = append(s.Problems, p.problems...)
 	for _, run := range p.overview.Runs {
 		run.Current = run.ID == progress.RunID
 		s.Runs = append(s.Runs, run)
@@ -87,9 +98,13 @@ func (m *Monitor) addRemembered(s *monitor.Snapshot, progress Progress) {
 	for i := range s.Handlers {
 		h := &s.Handlers[i]
 		stored := p.overview.Handlers[h.Name]
-		h.DataFrom, h.DataTo, h.Tables, h.Letters, h.MostAttempts = stored.From, stored.To, stored.Tables, stored.Letters, stored.MostAttempts
+		h.DataFrom = stored.From
+		h.DataTo = stored.To
+		h.Tables = stored.Tables
+		h.Letters = stored.Letters
+		h.MostAttempts = stored.MostAttempts
 		if s.State == monitor.Backfilling {
-			h.ETA = m.samples.eta(h.Name, h.Window.Len()-h.Indexed-h.Dead-h.Dismissed-h.Unreachable)
+			h.ETA = m.samples.eta(h.Name, h.Missing())
 		}
 	}
 	switch {

@@ -3,12 +3,15 @@ package remote
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
@@ -16,9 +19,9 @@ import (
 )
 
 const (
-	// snapshotTimeout is short, since a snapshot is how a viewer learns that it has gone stale.
-	snapshotTimeout = 5 * time.Second
-	callTimeout     = time.Minute
+	// statusTimeout is short, since a status is how a viewer learns that it has gone stale.
+	statusTimeout = 5 * time.Second
+	callTimeout   = time.Minute
 )
 
 // Client is the monitor of another process. Each call connects anew if it must,
@@ -55,6 +58,27 @@ func newClient(base *url.URL, where string, transport *http.Transport) *Client {
 	}}
 }
 
+// Trust has the client accept the certificates in a PEM file, and those that they sign, beside the
+// system's. It is called before the first request.
+func (c *Client) Trust(file string) error {
+	content, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		return err
+	}
+	if !roots.AppendCertsFromPEM(content) {
+		return fmt.Errorf("%s holds no PEM certificate", file)
+	}
+	c.http.Transport.(*http.Transport).TLSClientConfig = &tls.Config{RootCAs: roots}
+	return nil
+}
+
+// Where is the data folder or the host, with no secret.
+func (c *Client) Where() string { return c.where }
+
 // Close drops the connections. The process that was watched runs on.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
@@ -84,6 +108,10 @@ func call[Out any](ctx context.Context, c *Client, method, route string, body []
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
 		return out, ctx.Err()
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return out, fmt.Errorf("%w at %s: %w; use a name that its certificate has, and trust that with -cacert FILE", ErrUnreachable, c.where, err)
+	case status == http.StatusBadRequest && bytes.Contains(reply, []byte("HTTPS")):
+		return out, fmt.Errorf("%w at %s: it speaks TLS, so begin its address with https://", ErrUnreachable, c.where)
 	case err != nil:
 		return out, fmt.Errorf("%w at %s: %w", ErrUnreachable, c.where, err)
 	case status == http.StatusOK && json.Unmarshal(reply, &out) == nil:
@@ -103,10 +131,10 @@ func ask[Out, In any](ctx context.Context, c *Client, route string, in In) (out 
 }
 
 // Snapshot implements monitor.Monitor.
-func (c *Client) Snapshot(ctx context.Context) (monitor.Snapshot, error) {
-	ctx, cancel := context.WithTimeout(ctx, snapshotTimeout)
+func (c *Client) Snapshot(ctx context.Context) (monitor.Status, error) {
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	return call[monitor.Snapshot](ctx, c, http.MethodGet, "snapshot", nil)
+	return call[monitor.Status](ctx, c, http.MethodGet, "snapshot", nil)
 }
 
 // Coverage implements monitor.Monitor.
@@ -156,5 +184,8 @@ func (c *Client) Logs(ctx context.Context, q monitor.LogQuery) (monitor.LogPage,
 
 // Do implements monitor.Monitor.
 func (c *Client) Do(ctx context.Context, cmd monitor.Command) (monitor.Result, error) {
+	if takesLetters(cmd.Op) && !cmd.Dead.Chosen() { // the route would take it for all of them
+		return monitor.Result{}, monitor.ErrNoneChosen
+	}
 	return ask[monitor.Result](ctx, c, "do", cmd)
 }

@@ -27,7 +27,7 @@ var (
 // Local is a process that runs on a data directory.
 type Local struct {
 	PID  int
-	Path string // of its socket
+	Path string // where its socket is
 }
 
 // Find lists the processes that run on dataDir, or fails with ErrNoProcess.
@@ -48,7 +48,8 @@ func Find(ctx context.Context, dataDir string) ([]Local, error) {
 			continue
 		}
 		path := filepath.Join(folder, entry.Name())
-		switch conn, err := dialSocket(ctx, path); {
+		conn, err := dialSocket(ctx, path)
+		switch {
 		case errors.Is(err, syscall.ECONNREFUSED), errors.Is(err, fs.ErrNotExist):
 			_ = os.Remove(path) // another finder may have been first
 		case err == nil:
@@ -112,6 +113,7 @@ func (f *follower) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	if next < 0 {
 		return nil, errors.New("the process has ended")
 	}
-	f.path, f.known = running[next].Path, running
+	f.path = running[next].Path
+	f.known = running
 	return dialSocket(ctx, f.path)
 }

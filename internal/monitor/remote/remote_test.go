@@ -15,6 +15,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/logs"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/monitor/live"
+	"github.com/basalt-indexer/basalt/internal/ops"
 )
 
 // process is a real monitor that answers Pause with its version.
@@ -22,7 +23,10 @@ func process(t testing.TB, version string) *live.Monitor {
 	log := logs.New(logs.Options{Output: io.Discard})
 	t.Cleanup(log.Close)
 	m := live.New(live.Options{Version: version, Log: log})
-	m.Handle(monitor.Pause, func(context.Context, monitor.Command) (monitor.Result, error) {
+	m.SetCommands(func(ctx context.Context, cmd monitor.Command) (monitor.Result, error) {
+		if cmd.Op != monitor.Pause {
+			return ops.Table{DeadLetters: m.Dead}.Do(ctx, cmd)
+		}
 		return monitor.Result{Message: version}, nil
 	})
 	return m

@@ -30,16 +30,20 @@ func Handler(m monitor.Monitor, mayCommand func(*http.Request) error) http.Handl
 	mux.Handle("POST "+Prefix+"wallets", post(m.Wallets))
 	mux.Handle("POST "+Prefix+"wallet", post(m.Wallet))
 	mux.Handle("POST "+Prefix+"logs", post(m.Logs))
-	mux.Handle("POST "+Prefix+"do", post(m.Do))
+	handleExplorer(mux, m)
+	mux.Handle("POST "+Prefix+"do", post(func(ctx context.Context, sent wireCommand) (monitor.Result, error) {
+		return m.Do(ctx, sent.command())
+	}))
 	mux.Handle("POST "+Prefix+"endpoint", post(func(ctx context.Context, q endpointQuery) (monitor.EndpointDetail, error) {
 		return m.Endpoint(ctx, q.Name)
 	}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		refusal, limit := mayCommand(r), int64(maxRequestBytes)
+		refusal := mayCommand(r)
+		limit := int64(maxRequestBytes)
 		if refusal != nil {
 			// A wrong token fails every call, so that it is noticed before it is needed.
 			if errors.Is(refusal, ErrWrongToken) || r.URL.Path == Prefix+"do" {
-				fail(w, refusal)
+				Fail(w, refusal)
 				return
 			}
 			limit = maxQueryBytes
@@ -64,10 +68,10 @@ func post[In, Out any](call func(context.Context, In) (Out, error)) http.Handler
 		body.DisallowUnknownFields()
 		err := body.Decode(&in)
 		if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-			write(w, http.StatusRequestEntityTooLarge, failure{"invalid", fmt.Sprintf("the body is over the limit of %d MiB", tooLarge.Limit>>20)})
+			WriteJSON(w, http.StatusRequestEntityTooLarge, failure{"invalid", fmt.Sprintf("the body is over the limit of %d MiB", tooLarge.Limit>>20)})
 			return
 		} else if err != nil {
-			fail(w, fmt.Errorf("%w: the body is not the JSON that this route takes: %w", monitor.ErrInvalid, err))
+			Fail(w, fmt.Errorf("%w: the body is not the JSON that this route takes: %w", monitor.ErrInvalid, err))
 			return
 		}
 		out, err := call(r.Context(), in)
@@ -77,18 +81,24 @@ func post[In, Out any](call func(context.Context, In) (Out, error)) http.Handler
 
 func reply[Out any](w http.ResponseWriter, out Out, err error) {
 	if err != nil {
-		fail(w, err)
+		Fail(w, err)
 		return
 	}
-	write(w, http.StatusOK, out)
+	WriteJSON(w, http.StatusOK, out)
 }
 
-func fail(w http.ResponseWriter, err error) {
+// Fail answers a request with an error, and the status that suits it.
+func Fail(w http.ResponseWriter, err error) {
 	body, status := failureOf(err)
-	write(w, status, body)
+	if errors.Is(err, monitor.ErrStarting) {
+		status = http.StatusServiceUnavailable
+		w.Header().Set("Retry-After", "5")
+	}
+	WriteJSON(w, status, body)
 }
 
-func write[Body any](w http.ResponseWriter, status int, body Body) {
+// WriteJSON answers a request.
+func WriteJSON[Body any](w http.ResponseWriter, status int, body Body) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)

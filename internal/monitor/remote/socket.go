@@ -56,7 +56,8 @@ func (s *Socket) Close() {
 
 // listenPrivately names the socket only once it listens, so that it is never taken for a stale one.
 func listenPrivately(ctx context.Context, path string) (net.Listener, error) {
-	folder, unnamed := filepath.Dir(path), path+".new"
+	folder := filepath.Dir(path)
+	unnamed := path + ".new"
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}

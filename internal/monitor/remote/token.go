@@ -24,11 +24,16 @@ func (t Token) Check(r *http.Request) error {
 	if !strings.EqualFold(scheme, "Bearer") {
 		return fmt.Errorf("%w: changes need the token in web.token", monitor.ErrReadOnly)
 	}
-	given = strings.TrimSpace(given)
-	// Hashing first keeps even the token's length out of the timing.
-	want, got := sha256.Sum256([]byte(strings.TrimSpace(string(t)))), sha256.Sum256([]byte(given))
-	if given == "" || subtle.ConstantTimeCompare(want[:], got[:]) != 1 {
+	if !t.Is(given) {
 		return ErrWrongToken
 	}
 	return nil
+}
+
+// Is reports whether given is the token, whatever space surrounds either.
+func (t Token) Is(given string) bool {
+	given = strings.TrimSpace(given)
+	// Hashing first keeps even the token's length out of the timing.
+	want, got := sha256.Sum256([]byte(strings.TrimSpace(string(t)))), sha256.Sum256([]byte(given))
+	return given != "" && subtle.ConstantTimeCompare(want[:], got[:]) == 1
 }

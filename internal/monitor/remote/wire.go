@@ -69,3 +69,26 @@ func (f failure) Unwrap() error {
 type endpointQuery struct {
 	Name string `json:"name"`
 }
+
+// wireCommand is the body of the route "do". On that route alone, a selection of dead letters that
+// has no fields but an empty "rows" or "filter" means all of them.
+type wireCommand struct {
+	monitor.Command
+	Dead struct {
+		monitor.DeadSelection
+		All *bool `json:"all"`
+	} `json:"dead"`
+}
+
+func (w wireCommand) command() monitor.Command {
+	chosen := w.Dead.DeadSelection
+	if w.Dead.All != nil {
+		chosen.All = *w.Dead.All
+	} else if takesLetters(w.Op) && !chosen.Chosen() {
+		chosen.All = chosen.Heights == nil && chosen.Jobs == nil && chosen.Classes == nil && !chosen.Dismissed
+	}
+	w.Command.Dead = chosen
+	return w.Command
+}
+
+func takesLetters(op monitor.Op) bool { return op == monitor.RetryDead || op == monitor.DismissDead }
