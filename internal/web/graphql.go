@@ -1,16 +1,23 @@
 package web
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/netip"
 	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
 	"syscall"
 	"time"
+
+	"github.com/basalt-indexer/basalt/internal/monitor/remote"
 )
 
 // maxQueryBytes is PostGraphile's own limit.
@@ -39,10 +46,15 @@ func (s *Server) mountGraphQL() {
 			r.SetURL(upstream)
 			r.SetXForwarded()
 			r.Out.Header.Del("Authorization") // Basalt's token is not the sidecar's business
+			dropPass(r.Out)
+			if r.In.URL.Path == "/graphiql" {
+				r.Out.Header.Del("Accept-Encoding") // so that the page can be read here
+			}
 			if password, ok := upstream.User.Password(); ok {
 				r.Out.SetBasicAuth(upstream.User.Username(), password)
 			}
 		},
+		ModifyResponse: makeRouteRelative,
 		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
 			if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 				refuseBody(w, maxQueryBytes)
@@ -53,7 +65,7 @@ func (s *Server) mountGraphQL() {
 				reason = errPublicUpstream.Error()
 			}
 			s.opts.Log.Debug("GraphQL request failed", "error", err)
-			http.Error(w, reason, http.StatusBadGateway)
+			remote.WriteJSON(w, http.StatusBadGateway, graphQLFailure{[]graphQLError{{reason}}})
 		},
 	}
 	for _, pattern := range []string{"/graphql", "/graphql/", "/graphiql", "/graphiql/"} {
@@ -63,6 +75,32 @@ func (s *Server) mountGraphQL() {
 			}
 		})
 	}
+}
+
+// graphQLFailure is the shape in which GraphQL clients expect an error.
+type graphQLFailure struct {
+	Errors []graphQLError `json:"errors"`
+}
+
+type graphQLError struct {
+	Message string `json:"message"`
+}
+
+// absoluteRoute is where GraphiQL's page is told to send its queries.
+var absoluteRoute = regexp.MustCompile(`(?i)"graphqlUrl":"(/|\\u002f)graphql"`)
+
+// makeRouteRelative lets GraphiQL work behind a proxy's path prefix, of which the sidecar knows nothing.
+func makeRouteRelative(reply *http.Response) error {
+	const maxPageBytes = 16 << 20
+	if !strings.HasSuffix(reply.Request.URL.Path, "/graphiql") || reply.Request.Method != http.MethodGet || reply.StatusCode != http.StatusOK {
+		return nil
+	}
+	page, err := io.ReadAll(io.LimitReader(reply.Body, maxPageBytes))
+	_ = reply.Body.Close() // it was only read
+	page = absoluteRoute.ReplaceAllLiteral(page, []byte(`"graphqlUrl":"graphql"`))
+	reply.Body = io.NopCloser(bytes.NewReader(page))
+	reply.Header.Set("Content-Length", strconv.Itoa(len(page)))
+	return err
 }
 
 func checkPrivate(address string) error {

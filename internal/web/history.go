@@ -21,14 +21,17 @@ type historySample struct {
 }
 
 func (s *Server) serveHistory(w http.ResponseWriter, r *http.Request) {
-	snapshot, err := s.opts.Monitor.Snapshot(r.Context())
+	now, err := s.opts.Monitor.Snapshot(r.Context())
 	if failed(w, err) {
 		return
 	}
-	endpoints, idx, url := nodes(snapshot), r.URL.Query().Get("idx"), strings.TrimRight(r.URL.Query().Get("url"), "/")
+	endpoints := nodes(now)
+	idx := r.URL.Query().Get("idx")
+	url := strings.TrimRight(r.URL.Query().Get("url"), "/")
 	var at int
 	if idx == "" && url != "" {
-		if at = slices.IndexFunc(endpoints, func(e monitor.Endpoint) bool { return e.URL == url }); at < 0 {
+		at = slices.IndexFunc(endpoints, func(e monitor.Endpoint) bool { return e.URL == url })
+		if at < 0 {
 			http.Error(w, "no endpoint has that url; give it as /api/status shows it, or use idx", http.StatusNotFound)
 			return
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 func (s *Server) metrics() http.Handler {
@@ -26,14 +26,19 @@ type collector struct{ *Server }
 func (collector) Describe(chan<- *prometheus.Desc) {}
 
 func (c collector) Collect(out chan<- prometheus.Metric) {
-	ctx, m := context.Background(), emitter(out)
+	ctx := context.Background()
+	m := emitter(out)
 	s, err := c.opts.Monitor.Snapshot(ctx)
 	if err != nil {
 		return
 	}
 	m.gauge("build_info", "Always 1.", 1, label{"version", s.Process.Version}, label{"chain_id", s.Chain.ID})
 	m.gauge("state", "1 for what the process is doing.", 1, label{"state", string(s.State)})
-	m.gauge("ready", "1 if /readyz passes.", flag(len(unready(s, c.opts.StallTimeout)) == 0))
+	m.gauge("ready", "1 if /readyz passes.", flag(len(s.Unready()) == 0))
+	m.gauge("healthy", "1 if basalt status -check passes.", flag(len(s.Unhealthy()) == 0))
+	for _, p := range s.Problems {
+		m.gauge("problem", "1 for each thing that is wrong now.", 1, label{"kind", string(p.Kind)}, label{"subject", p.Subject}, label{"severity", string(p.Severity)})
+	}
 	m.gauge("warnings", "Ongoing faults shown to the operator.", float64(len(s.Warnings)))
 	m.gauge("database_up", "1 if PostgreSQL answers.", flag(s.Database.Error == ""))
 	m.gauge("database_size_bytes", "Size of the tables and their indexes.", float64(s.Database.SizeBytes))
@@ -41,6 +46,9 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 		states{"retrying": s.Dead.Retrying, "permanent": s.Dead.Permanent, "dismissed": s.Dead.Dismissed})
 	for _, e := range s.Endpoints {
 		m.endpoint(e)
+	}
+	for _, sink := range s.Sinks {
+		m.sink(sink)
 	}
 	if s.Process.Blocks {
 		m.blocks(s)
@@ -56,12 +64,14 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	}
 }
 
-func (m emitter) blocks(s monitor.Snapshot) {
+func (m emitter) blocks(s monitor.Status) {
 	m.gauge("tip_height", "Highest height that a node has.", float64(s.Chain.Tip))
 	if !s.Chain.TipTime.IsZero() {
 		m.gauge("tip_timestamp_seconds", "Header time of the tip.", float64(s.Chain.TipTime.Unix()))
 	}
 	m.gauge("lag_blocks", "Heights of the window above the highest that is stored.", float64(s.Chain.Lag))
+	m.counter("rewinds_total", "Rollbacks and forks that this process has followed.", s.Chain.Rewinds)
+	m.counter("replaced_heights_total", "Stored heights that this process removed since they were not the chain's.", s.Chain.Replaced)
 	m.counter("blocks_indexed_total", "Blocks stored by this process.", s.Rates.BlocksTotal)
 	m.counter("rows_written_total", "Rows stored by this process.", s.Rates.RowsTotal)
 	m.counter("read_bytes_total", "Bytes read from the nodes.", s.Rates.BytesTotal)
@@ -71,16 +81,15 @@ func (m emitter) blocks(s monitor.Snapshot) {
 		m.gauge("fetch_time_ratio", "Share of the fetch workers' recent time.", share, label{"on", on})
 	}
 	for _, h := range s.Handlers {
-		missing := h.Window.Len() - h.Indexed - h.Dead - h.Dismissed - h.Unreachable
 		m.byState("heights", "Heights of the window.",
-			states{"indexed": h.Indexed, "missing": missing, "dead": h.Dead, "dismissed": h.Dismissed, "unreachable": h.Unreachable},
+			states{"indexed": h.Indexed, "missing": h.Missing(), "dead": h.Dead, "dismissed": h.Dismissed, "unreachable": h.Unreachable, "expired": h.Expired},
 			label{"handler", h.Name})
 	}
 }
 
 func (m emitter) endpoint(e monitor.Endpoint) {
 	name, kind := label{"endpoint", e.Name}, label{"kind", e.Kind}
-	m.gauge("endpoint_up", "1 if the endpoint takes work.", flag(inUse(e)), name, kind)
+	m.gauge("endpoint_up", "1 if the endpoint takes work.", flag(e.InUse()), name, kind)
 	m.gauge("endpoint_in_flight", "Requests under way.", float64(e.Load.InFlight), name, kind)
 	m.counter("endpoint_requests_total", "Requests made.", e.Requests, name, kind)
 	for _, c := range e.ByClass {
@@ -94,6 +103,8 @@ func (m emitter) endpoint(e monitor.Endpoint) {
 	if !e.Wallet {
 		m.gauge("endpoint_earliest_height", "Lowest height that the node holds.", float64(e.Earliest), name, kind)
 		m.gauge("endpoint_latest_height", "Highest height that the node holds.", float64(e.Latest), name, kind)
+		m.counter("endpoint_rendered_heights_total", "Heights whose results the node was asked for.", e.Rendered, name, kind)
+		m.counter("endpoint_wasted_heights_total", "Rendered heights that were not used.", e.Wasted, name, kind)
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 //go:embed page
@@ -16,11 +16,12 @@ const timelineCells = 200
 
 // pageState is what the page polls. It belongs to the page, and is no part of the API.
 type pageState struct {
-	monitor.Snapshot
-	Limit     string     `json:"limit"`
-	Unready   []string   `json:"unready"`
-	Timelines []timeline `json:"timelines"` // one for each handler
-	GraphQL   bool       `json:"graphql"`
+	monitor.Status
+	Limit     string        `json:"limit"`
+	Shown     monitor.State `json:"shown"`
+	Unready   []string      `json:"unready"`
+	Timelines []timeline    `json:"timelines"` // one for each handler
+	GraphQL   bool          `json:"graphql"`
 }
 
 type timeline struct {
@@ -36,6 +37,7 @@ type cell struct {
 	Dead        int64 `json:"dead,omitempty"`
 	Dismissed   int64 `json:"dismissed,omitempty"`
 	Unreachable int64 `json:"unreachable,omitempty"`
+	Expired     int64 `json:"expired,omitempty"`
 }
 
 func (s *Server) mountPage() {
@@ -46,6 +48,7 @@ func (s *Server) mountPage() {
 	s.mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) { serve(w, r, "page.html") })
 	s.mux.HandleFunc("GET /page/{file}", func(w http.ResponseWriter, r *http.Request) { serve(w, r, r.PathValue("file")) })
 	s.mux.HandleFunc("GET /page/state", s.servePageState)
+	s.mux.HandleFunc("GET /page/dates", s.serveDates)
 	s.mux.HandleFunc("GET /page/snapshots", func(w http.ResponseWriter, r *http.Request) {
 		if snapshotters, err := s.snapshotters(r.Context()); !failed(w, err) {
 			writeJSON(w, snapshotters)
@@ -54,12 +57,12 @@ func (s *Server) mountPage() {
 }
 
 func (s *Server) servePageState(w http.ResponseWriter, r *http.Request) {
-	snapshot, coverage, err := s.read(r)
+	now, coverage, err := s.read(r)
 	if failed(w, err) {
 		return
 	}
-	state := pageState{Snapshot: snapshot, Limit: snapshot.Limit(), Unready: unready(snapshot, s.opts.StallTimeout), GraphQL: s.opts.GraphQL.Enabled}
-	for i, h := range snapshot.Handlers {
+	state := pageState{Status: now, Limit: now.Limit(), Shown: now.Shown(), Unready: now.Unready(), GraphQL: s.opts.GraphQL.Enabled && s.opts.GraphQL.Upstream != ""}
+	for i, h := range now.Handlers {
 		state.Timelines = append(state.Timelines, timeline{h.Percent(), cells(coverage[i].Disjoint())})
 	}
 	writeJSON(w, state)
@@ -71,8 +74,8 @@ func cells(c monitor.Coverage) []cell {
 	edge := func(i int) int64 { return c.Window.From + heights*int64(i)/int64(len(all)) }
 	for i := range all {
 		r := span.Range{From: edge(i), To: edge(i+1) - 1}
-		count := func(s span.Set) int64 { return s.Within(r).Len() }
-		all[i] = cell{r, count(c.Indexed), count(c.InFlight), count(c.Dead), count(c.Dismissed), count(c.Unreachable)}
+		count := func(s span.Set) int64 { return s.Count(r) }
+		all[i] = cell{r, count(c.Indexed), count(c.InFlight), count(c.Dead), count(c.Dismissed), count(c.Unreachable), count(c.Expired)}
 	}
 	return all
 }

@@ -4,12 +4,15 @@ package web
 
 import (
 	"context"
-	"encoding/json"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"log"
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -34,18 +37,26 @@ type Options struct {
 	Monitor monitor.Monitor
 	// Snapshotters reports the snapshots alone, which is cheaper than all of Monitor.Data.
 	Snapshotters func(context.Context, *monitor.Data) error
+	// BlockTime, if set, asks a node when a block was made. It returns zero if none can tell.
+	BlockTime func(ctx context.Context, height int64) time.Time
 	// Token allows changes. Without one there are none.
 	Token string
-	// StallTimeout is how long the tip may stand still before /readyz fails.
-	StallTimeout time.Duration
+	// ProtectReads asks for the token on all but the health routes and signed webhooks.
+	ProtectReads bool
+	Certificate  *Certificate // nil for plain HTTP
 	GraphQL      GraphQL
 	Log          *slog.Logger
+	// AsReader, if set, marks the context of each request that only reads.
+	AsReader func(context.Context) context.Context
 }
 
 // Server is the routes, and the listener that serves them.
 type Server struct {
-	opts Options
-	mux  *http.ServeMux
+	opts     Options
+	mux      *http.ServeMux
+	mounted  sync.Map // of Handle: pattern to http.Handler
+	starting atomic.Bool
+	dates    blockDates
 }
 
 // New returns a server with the built-in routes.
@@ -71,8 +82,39 @@ type uiConfig struct {
 	GraphQLEnabled bool `json:"graphql_enabled"`
 }
 
-// Handle mounts a route, at any time. The pattern is http.ServeMux's.
-func (s *Server) Handle(pattern string, handler http.Handler) { s.mux.Handle(pattern, handler) }
+// Handle mounts a route or replaces its handler, at any time. The pattern is http.ServeMux's.
+func (s *Server) Handle(pattern string, handler http.Handler) {
+	if _, replaced := s.mounted.Swap(pattern, handler); replaced {
+		return
+	}
+	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		current, _ := s.mounted.Load(pattern)
+		current.(http.Handler).ServeHTTP(w, r)
+	})
+}
+
+// Unmount has a route that Handle mounted answer 404.
+func (s *Server) Unmount(pattern string) {
+	if _, mounted := s.mounted.Load(pattern); mounted {
+		s.mounted.Store(pattern, http.NotFoundHandler())
+	}
+}
+
+// ExpectRoutes has unknown routes answered with 503 until mounted is called. A caller takes a 404
+// for final, and a webhook's sender would not come back.
+func (s *Server) ExpectRoutes() (mounted func()) {
+	s.starting.Store(true)
+	return func() { s.starting.Store(false) }
+}
+
+// isAwaited reports whether a request may be for a route that is not mounted yet.
+func (s *Server) isAwaited(r *http.Request) bool {
+	if !s.starting.Load() {
+		return false
+	}
+	_, pattern := s.mux.Handler(r)
+	return pattern == ""
+}
 
 // RequireToken admits only requests that carry the token as "Authorization: Bearer".
 // Others get 401 or, if no token is configured, 403, with the body {"error": reason}.
@@ -88,9 +130,7 @@ func (s *Server) RequireToken(next http.Handler) http.Handler {
 		} else {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 		}
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		_ = json.NewEncoder(w).Encode(struct {
+		remote.WriteJSON(w, status, struct {
 			Error string `json:"error"`
 		}{reason})
 	})
@@ -99,6 +139,17 @@ func (s *Server) RequireToken(next http.Handler) http.Handler {
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
+	admitted := s.admit(w, r)
+	if !admitted {
+		return
+	}
+	if s.isAwaited(r) {
+		remote.Fail(w, monitor.ErrStarting)
+		return
+	}
+	if s.opts.AsReader != nil && (r.Method == http.MethodGet || r.Method == http.MethodHead) {
+		r = r.WithContext(s.opts.AsReader(r.Context()))
+	}
 	if limitBody(w, r, maxBodyBytes) {
 		s.mux.ServeHTTP(w, r)
 	}
@@ -134,10 +185,15 @@ func Listen(ctx context.Context, addr string) (net.Listener, error) {
 // Serve answers on listener until ctx ends, and then gives open requests a few seconds.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
-		Handler: s, ErrorLog: slog.NewLogLogger(s.opts.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: maxHeaderBytes,
+		Handler: s, ErrorLog: log.New(serverLog{s.opts.Log}, "", 0), MaxHeaderBytes: maxHeaderBytes,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 	}
-	s.opts.Log.Info("web server listening", "addr", listener.Addr().String())
+	if certificate := s.opts.Certificate; certificate != nil {
+		listener = tls.NewListener(listener, &tls.Config{
+			GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return certificate.current(s.opts.Log), nil },
+		})
+	}
+	s.opts.Log.Info("web server listening", "addr", listener.Addr().String(), "tls", s.opts.Certificate != nil)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
@@ -158,10 +214,7 @@ func writeText(w http.ResponseWriter, body string) {
 	_, _ = w.Write([]byte(body))
 }
 
-func writeJSON[Body any](w http.ResponseWriter, body Body) {
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(body) // the caller has gone
-}
+func writeJSON[Body any](w http.ResponseWriter, body Body) { remote.WriteJSON(w, http.StatusOK, body) }
 
 // failed answers 500 if err is set. The monitor's errors hold no secret.
 func failed(w http.ResponseWriter, err error) bool {

@@ -8,12 +8,11 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 func ask(s *Server, path, authorization string, body io.Reader) *httptest.ResponseRecorder {
@@ -68,30 +67,6 @@ func TestOnlyPrivateUpstreamsPass(t *testing.T) {
 	} {
 		if got := checkPrivate(address); !errors.Is(got, want) {
 			t.Errorf("%s: %v", address, got)
-		}
-	}
-}
-
-func TestUnready(t *testing.T) {
-	now := time.Now()
-	old := now.Add(-time.Hour)
-	for _, c := range []struct {
-		state monitor.State
-		chain monitor.Chain
-		want  string
-	}{
-		{monitor.Following, monitor.Chain{TipTime: now}, ""},
-		{monitor.Starting, monitor.Chain{}, "starting"},
-		{monitor.Following, monitor.Chain{Tip: 7, TipTime: old, TipMovedAt: old}, "the tip has stalled: block 7 is 1h0m0s old"},
-		{monitor.Following, monitor.Chain{TipTime: old, TipMovedAt: now}, ""},
-		{monitor.Backfilling, monitor.Chain{TipTime: old, End: 5, Lag: 3, AdvancedAt: old}, ""},
-		{monitor.Backfilling, monitor.Chain{TipTime: now, Lag: 240, AdvancedAt: old}, "indexing has stalled 240 blocks below the tip for 1h0m0s"},
-		{monitor.Paused, monitor.Chain{TipTime: now, Lag: 240, AdvancedAt: old}, ""},
-	} {
-		s := monitor.Snapshot{At: now, State: c.state, Chain: c.chain, Process: monitor.Process{Blocks: true},
-			Endpoints: []monitor.Endpoint{{Health: monitor.Down}, {Health: monitor.Degraded}}}
-		if got := strings.Join(unready(s, time.Minute), "\n"); got != c.want {
-			t.Errorf("%+v: %q", c, got)
 		}
 	}
 }

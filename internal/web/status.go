@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // The types in this file are lava-indexer's /api/status, which its users'
@@ -29,8 +29,9 @@ type status struct {
 	RecentRuns       []runStatus      `json:"recent_runs,omitempty"`
 	DBSizeBytes      int64            `json:"db_size_bytes"`
 
-	State monitor.State `json:"state"`
-	Lag   int64         `json:"lag"`
+	State    monitor.State     `json:"state"`
+	Lag      int64             `json:"lag"`
+	Problems []monitor.Problem `json:"problems"`
 }
 
 type endpointStatus struct {
@@ -76,6 +77,9 @@ type handlerStatus struct {
 	PermanentCount int64            `json:"permanent_count"`
 	MaxRetries     int              `json:"max_retries"`
 	FailedRanges   span.Set         `json:"failed_ranges,omitempty"`
+
+	ExpiredRanges span.Set   `json:"expired_ranges,omitempty"`
+	Unlisted      span.Range `json:"unlisted,omitzero"` // the heights that the lists leave out
 }
 
 type runStatus struct {
@@ -98,64 +102,76 @@ type lifetimeStatus struct {
 }
 
 func (s *Server) serveStatus(w http.ResponseWriter, r *http.Request) {
-	if snapshot, coverage, err := s.read(r); !failed(w, err) {
-		writeJSON(w, newStatus(snapshot, coverage))
+	if now, coverage, err := s.read(r); !failed(w, err) {
+		writeJSON(w, newStatus(now, coverage, r.URL.Query().Get("ranges") == "all"))
 	}
 }
 
-// read returns a snapshot, and a coverage for each of its handlers.
-func (s *Server) read(r *http.Request) (monitor.Snapshot, []monitor.Coverage, error) {
-	snapshot, err := s.opts.Monitor.Snapshot(r.Context())
+// read returns the status, and a coverage for each of its handlers.
+func (s *Server) read(r *http.Request) (monitor.Status, []monitor.Coverage, error) {
+	now, err := s.opts.Monitor.Snapshot(r.Context())
 	if err != nil {
-		return snapshot, nil, err
+		return now, nil, err
 	}
 	coverage, err := s.opts.Monitor.Coverage(r.Context())
-	snapshot.Handlers = snapshot.Handlers[:min(len(snapshot.Handlers), len(coverage))]
-	return snapshot, coverage, err
+	now.Handlers = now.Handlers[:min(len(now.Handlers), len(coverage))]
+	return now, coverage, err
 }
 
 // nodes leaves out the wallet providers, so that positions are those of network.endpoints.
-func nodes(s monitor.Snapshot) []monitor.Endpoint {
+func nodes(s monitor.Status) []monitor.Endpoint {
 	return slices.DeleteFunc(slices.Clone(s.Endpoints), func(e monitor.Endpoint) bool { return e.Wallet })
 }
 
-func newStatus(s monitor.Snapshot, coverage []monitor.Coverage) status {
+func newStatus(s monitor.Status, coverage []monitor.Coverage, allRanges bool) status {
 	c, l := s.Chain, s.Lifetime
 	out := status{
 		ChainID: c.ID, ChainGenesis: max(c.Genesis, 1), ChainGenesisTime: c.GenesisTime, TipTime: c.TipTime,
-		StartHeight: c.Start, EndHeight: c.End, Tip: c.Tip, Lag: c.Lag, State: s.State,
+		StartHeight: c.Start, EndHeight: c.End, Tip: c.Tip, Lag: c.Lag, State: s.State, Problems: s.Problems,
 		BlocksPerSec: lastMinute(s.Rates.BlockHistory), GeneratedAt: s.At.UTC(), DBSizeBytes: s.Database.SizeBytes,
 		Lifetime:  lifetimeStatus{l.FirstStartedAt, l.Duration.Seconds(), l.Blocks, l.Rows, l.Runs},
 		Endpoints: []endpointStatus{},
 	}
 	for _, e := range nodes(s) {
 		out.Endpoints = append(out.Endpoints, endpointStatus{
-			Name: e.Name, URL: e.URL, Kind: e.Kind, Health: e.Health, Disabled: !inUse(e), Reason: e.Reason,
+			Name: e.Name, URL: e.URL, Kind: e.Kind, Health: e.Health, Disabled: !e.InUse(), Reason: e.Reason,
 			Earliest: e.Earliest, EarliestTime: e.EarliestTime, Latest: e.Latest, LatestTime: e.LatestTime,
 			Metrics: endpointMetrics{e.Load.InFlight, e.MaxInFlight, e.Requests, e.Errors, lastMinute(e.History.PerSec), e.Load.P50, e.Load.P95, e.Load.P99},
 		})
 	}
 	for i, h := range s.Handlers {
-		out.Handlers = append(out.Handlers, newHandlerStatus(h, coverage[i], span.Range{From: out.ChainGenesis, To: c.Tip}))
+		out.Handlers = append(out.Handlers, newHandlerStatus(h, coverage[i], span.Range{From: out.ChainGenesis, To: c.Tip}, allRanges))
 	}
 	for _, r := range s.Runs {
 		run := runStatus{r.ID, r.StartedAt, r.Heartbeat, r.EndedAt, r.Duration().Seconds(), r.Blocks, r.Rows, r.EndReason}
-		if out.RecentRuns = append(out.RecentRuns, run); r.Current {
+		out.RecentRuns = append(out.RecentRuns, run)
+		if r.Current {
 			out.CurrentRun = &run
 		}
 	}
 	return out
 }
 
-func newHandlerStatus(h monitor.Handler, c monitor.Coverage, chain span.Range) handlerStatus {
-	lettered := c.Dead.Union(c.Dismissed).Subtract(c.Indexed)
+func newHandlerStatus(h monitor.Handler, c monitor.Coverage, chain span.Range, allRanges bool) handlerStatus {
+	var unlisted span.Set
+	if !allRanges {
+		unlisted = middleOf(c.Indexed, c.Expired, c.Dead, c.Dismissed)
+	}
+	listed := span.Set{{From: 1, To: span.MaxHeight}}.Subtract(unlisted)
+	indexed := listed.Intersect(c.Indexed)
+	expired := listed.Intersect(c.Expired).Subtract(indexed)
+	lettered := listed.Intersect(c.Dead).Union(listed.Intersect(c.Dismissed)).Subtract(indexed)
 	out := handlerStatus{
 		Name: h.Name, EventTypes: append([]string{}, h.EventTypes...), DataFrom: h.DataFrom, DataTo: h.DataTo,
-		Ranges: orNull(c.Indexed), Gaps: orNull(span.NewSet(c.Window).Subtract(c.Indexed).Subtract(lettered)), FailedRanges: lettered,
-		WindowPct: h.Percent(), ChainPct: monitor.Handler{Window: chain, Indexed: c.Indexed.Within(chain).Len()}.Percent(),
+		Ranges: orNull(indexed), Gaps: orNull(listed.Within(c.Window).Subtract(indexed).Subtract(lettered).Subtract(expired)),
+		FailedRanges: lettered, ExpiredRanges: expired,
+		WindowPct: h.Percent(), ChainPct: monitor.Handler{Window: chain, Indexed: c.Indexed.Count(chain)}.Percent(),
 		// A dismissed height is still a hole that nothing will retry.
 		RetryingCount: h.Letters.Retrying, PermanentCount: h.Letters.Permanent + h.Letters.Dismissed,
 		FailureCount: h.Letters.Open() + h.Letters.Dismissed, MaxRetries: h.MostAttempts, RowCounts: map[string]int64{},
+	}
+	if len(unlisted) > 0 {
+		out.Unlisted = unlisted[0]
 	}
 	if hull := c.Indexed.Hull(); !hull.Empty() {
 		out.CoveredStart, out.CoveredEnd = hull.From, hull.To
@@ -164,6 +180,20 @@ func newHandlerStatus(h monitor.Handler, c monitor.Coverage, chain span.Range) h
 		out.RowCounts[t.Name] = t.Rows
 	}
 	return out
+}
+
+// listedRanges is how many ranges of a set are listed at each of its ends.
+const listedRanges = 5000
+
+// middleOf returns the one stretch of heights, if any, that must go for each set to fit its list.
+func middleOf(sets ...span.Set) span.Set {
+	var middles span.Set
+	for _, s := range sets {
+		if len(s) > 2*listedRanges {
+			middles = middles.Add(s[listedRanges : len(s)-listedRanges].Hull())
+		}
+	}
+	return span.NewSet(middles.Hull())
 }
 
 func orNull(s span.Set) span.Set {

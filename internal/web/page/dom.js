@@ -55,7 +55,8 @@ export function spark(root, series) {
 }
 
 export function cards(parent, items) {
-  const update = (node, { label, value, note = "", series, tone = "accent" }) => {
+  const update = (node, { label, value, note = "", series, tone = "accent", link }) => {
+    if (link) setAttr(node, "href", link);
     fill(node, { label, value, note });
     setTone(node, tone);
     spark(node, series);

@@ -5,6 +5,7 @@ const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 export const int = (n) => Math.round(n).toLocaleString("en");
 export const short = (n) => compact.format(n);
 export const rate = (n) => (n > 0 && n < 100 ? n.toFixed(1) : int(n));
+export const percent = (p) => `${p === 100 ? 100 : p.toFixed(2)} %`;
 export const height = (h) => (h > 0 ? int(h) : dash);
 export const heights = (from, to) => (to > 0 ? (from === to ? int(to) : `${int(from)} – ${int(to)}`) : dash);
 export const millis = (ms) => (ms > 0 ? `${ms < 10 ? ms.toFixed(1) : int(ms)} ms` : dash);

@@ -1,63 +1,83 @@
 import { drawData, drawSnapshots } from "./data.js";
+import { deadQuery, drawDead, drawDeadFailure, watchDeadControls } from "./dead.js";
 import { byId, fill, list, setText, setTone } from "./dom.js";
 import { drawEndpoints } from "./endpoints.js";
 import * as f from "./format.js";
-import { drawOverview } from "./overview.js";
+import { graphqlProbe, showGraphQL } from "./graphql.js";
+import { backfillOf, drawOverview } from "./overview.js";
+import { poll } from "./poll.js";
+import { setDates } from "./timeline.js";
 
-const stateTones = { backfilling: "accent", following: "good", syncing: "good", done: "good", waiting: "bad", benchmarking: "violet" };
+const stateTones = { backfilling: "accent", following: "good", syncing: "good", done: "good", waiting: "bad", stalled: "bad", benchmarking: "violet" };
 const links = [...document.querySelectorAll("nav a")];
+const showing = (tab) => () => !byId(`tab-${tab}`).hidden;
+let last = null; // the last state that came
 let answeredAt = null;
 
 function showTab() {
-  const current = links.find((link) => link.hash === location.hash && !link.hidden) ?? links[0];
+  const current = links.find((link) => link.hash === location.hash) ?? links[0];
   for (const link of links) {
     link.ariaCurrent = link === current ? "page" : null;
     byId(`tab-${link.hash.slice(1)}`).hidden = link !== current;
   }
-  const frame = document.querySelector("iframe");
-  if (current.hash === "#graphql" && !frame.src) frame.src = "graphiql";
 }
+
+const setTitle = (...parts) => (document.title = [...parts, last?.chain.id, "Basalt"].filter(Boolean).join(" · "));
 
 function drawState(s) {
+  last = s;
   answeredAt = Date.now();
-  document.title = [s.chain.id, s.state, "Basalt"].filter(Boolean).join(" · ");
+  const unwell = s.problems.some((problem) => problem.severity !== "warning");
+  const backfill = s.shown === "backfilling" && backfillOf(s);
+  setTitle(`${unwell ? "▲ " : ""}${s.shown}${backfill ? ` ${f.percent(backfill.percent)}` : ""}`);
   document.body.classList.remove("stale");
   byId("stale").hidden = true;
+  const tone = stateTones[s.shown] ?? "warn";
+  const open = s.dead.retrying + s.dead.permanent;
   fill(document.body, {
     chain: s.chain.id,
-    state: [s.state, stateTones[s.state] ?? "warn"],
+    state: [s.shown, unwell && tone !== "bad" ? "warn" : tone],
+    openLetters: open ? f.short(open) : "",
     process: `Basalt ${s.process.version} on ${s.process.host} · up ${f.duration(f.secondsBetween(s.process.started_at, s.at))} · ${f.bytes(s.process.memory_bytes)} of memory`,
   });
-  const alerts = [...(s.unready ?? []).map((reason) => [`Not ready: ${reason}`, "bad"]), ...(s.warnings ?? []).map((text) => [text, "warn"])];
-  list(byId("alerts"), "t-alert", alerts, (node, [text, tone]) => (setText(node, text), setTone(node, tone)));
+  list(byId("alerts"), "t-alert", s.problems, (node, problem) => drawProblem(node, problem, s.at), (problem) => `${problem.kind} ${problem.subject}`);
   drawOverview(s);
   drawEndpoints(s);
-  links.at(-1).hidden = !s.graphql;
-  showTab();
+  if (!s.graphql) showGraphQL("off");
 }
 
+function drawProblem(node, problem, now) {
+  const isLetters = problem.kind === "dead_letters";
+  setTone(node, problem.severity === "warning" ? "warn" : "bad");
+  fill(node, {
+    text: (problem.severity === "outage" ? "Not ready: " : "") + problem.text,
+    advice: isLetters ? "" : (problem.advice ?? ""),
+    since: `for ${f.duration(f.secondsBetween(problem.since, now))}`,
+  });
+  node.querySelector("a").hidden = !isLetters;
+}
+
+// What was wrong when Basalt last answered may no longer be, so only the silence is shown.
 function drawStale() {
   const age = answeredAt ? ` What is shown is ${f.duration((Date.now() - answeredAt) / 1000)} old.` : "";
+  setTitle("✕ no answer");
   document.body.classList.add("stale");
   fill(document.body, { state: ["no answer", "bad"] });
+  byId("alerts").replaceChildren();
   setText(byId("stale"), `Basalt does not answer; still trying.${age}`);
   byId("stale").hidden = false;
 }
 
-// poll never has two requests open, and rests while what it draws cannot be seen.
-async function poll(path, everyMs, { wanted = () => true, draw, failed = () => {} }) {
-  for (;;) {
-    const asking = !document.hidden && wanted();
-    if (asking) {
-      const read = fetch(path, { signal: AbortSignal.timeout(10000) }).then((reply) => (reply.ok ? reply.json() : Promise.reject(reply)));
-      await read.then(draw, failed).catch(reportError);
-    }
-    await new Promise((resolve) => setTimeout(resolve, asking ? everyMs : 100));
-  }
-}
-
 addEventListener("hashchange", showTab);
 showTab();
-poll("page/state", 1000, { draw: drawState, failed: drawStale });
-poll("page/snapshots", 3000, { wanted: () => !byId("tab-overview").hidden, draw: drawSnapshots });
-poll("api/monitor/data", 5000, { wanted: () => !byId("tab-data").hidden, draw: drawData });
+poll("page/state", 1000, { inBackground: true, draw: drawState, failed: drawStale });
+poll("page/dates", 5000, { wanted: showing("overview"), draw: setDates });
+poll("page/snapshots", 3000, { wanted: showing("overview"), draw: drawSnapshots });
+poll("api/monitor/data", 5000, { wanted: showing("data"), draw: drawData });
+watchDeadControls(poll("api/monitor/dead-letters", 3000, { wanted: showing("dead"), body: deadQuery, draw: drawDead, failed: drawDeadFailure }));
+poll("graphql", 3000, {
+  wanted: () => last?.graphql && showing("graphql")(),
+  body: () => graphqlProbe,
+  draw: () => showGraphQL("ready"),
+  failed: (why) => showGraphQL("away", why),
+});

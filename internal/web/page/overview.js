@@ -1,19 +1,42 @@
-import { byId, cards, fill, list, setAttr, setText, setTone } from "./dom.js";
+import { byId, cards, fill, list } from "./dom.js";
 import * as f from "./format.js";
+import { drawHandler } from "./timeline.js";
 
 export function drawOverview(s) {
   fill(byId("tab-overview"), { limit: s.limit });
   cards(byId("cards"), [...(s.process.blocks ? blockCards(s) : []), ...(s.process.wallets ? walletCards(s.wallets) : []), ...commonCards(s)]);
   list(byId("handlers"), "t-handler", s.handlers, (node, h, i) => drawHandler(node, h, s.timelines[i]), (h) => h.name);
-  byId("runs-panel").hidden = !s.runs;
+  byId("runs-panel").hidden = !s.runs?.length;
   list(byId("runs"), "t-run", s.runs?.slice(0, 5), drawRun, (run) => run.id);
 }
 
-function blockCards({ at, chain, rates, workers }) {
+// The newest heights are missing for a moment even when all is well.
+const tipHeights = 8;
+
+// backfillOf sums up the handler that is furthest behind, or gives null if no history is left to fetch.
+export function backfillOf({ state, handlers, timelines, chain }) {
+  const missing = (h) => h.window.to - h.window.from + 1 - h.indexed - h.dead - h.dismissed - h.unreachable;
+  const left = Math.max(0, ...handlers.map(missing));
+  if (!timelines || left === 0 || (state !== "backfilling" && left <= chain.lag + tipHeights)) return null;
+  return { left, percent: Math.min(...timelines.map((t) => t.percent)), seconds: Math.max(...handlers.map((h) => h.eta_ns)) / 1e9 };
+}
+
+const until = (end, seconds) => (seconds < 86400 ? `until ${f.minute(end).slice(11)} UTC` : `until ${f.day(end)}`);
+
+function backfillCards({ percent, left, seconds }, { at, state }) {
+  const unknown = { value: "–", note: state === "backfilling" ? "measuring the pace" : state };
+  const known = seconds > 0 && { value: f.duration(seconds), note: until(Date.parse(at) + 1000 * seconds, seconds) };
+  return [{ label: "Indexed", value: f.percent(percent), note: `${f.count(left, "height")} to go` }, { label: "Time left", ...(known || unknown) }];
+}
+
+function blockCards(s) {
+  const { at, chain, rates, workers } = s;
+  const backfill = backfillOf(s);
   const age = chain.tip_time ? `${f.duration(f.secondsBetween(chain.tip_time, at))} old` : "";
+  const tip = { label: "Tip", value: f.height(chain.tip), note: backfill && chain.lag ? `${age}, lag ${f.int(chain.lag)}` : age };
+  const lag = { label: "Lag", value: f.int(chain.lag), note: chain.end ? `blocks below ${f.int(chain.end)}` : "blocks behind the tip" };
   return [
-    { label: "Tip", value: f.height(chain.tip), note: age },
-    { label: "Lag", value: f.int(chain.lag), note: chain.end ? `blocks below ${f.int(chain.end)}` : "blocks behind the tip" },
+    ...(backfill ? [...backfillCards(backfill, s), tip] : [tip, lag]),
     { label: "Blocks/s", value: f.rate(rates.blocks_per_sec), note: `${workers.busy}/${workers.count} workers busy`, series: rates.block_history, tone: "good" },
     { label: "Rows/s", value: f.rate(rates.rows_per_sec), note: `${f.bytes(rates.bytes_per_sec)}/s read`, series: rates.row_history },
   ];
@@ -29,55 +52,11 @@ function walletCards(w) {
 function commonCards({ dead, database, lifetime }) {
   const open = dead.retrying + dead.permanent;
   return [
-    { label: "Dead letters", value: f.int(open), note: open ? `${f.int(dead.permanent)} permanent` : "none open", tone: open ? "bad" : "good" },
+    { label: "Dead letters", link: "#dead", value: f.int(open), note: open ? `${f.int(dead.permanent)} permanent` : "none open", tone: open ? "bad" : "good" },
     database.error
       ? { label: "Database", value: "away", tone: "bad" }
       : { label: "Database", value: f.bytes(database.size_bytes), note: lifetime.runs ? `${f.short(lifetime.rows)} rows written` : "" },
   ];
-}
-
-// In the order in which they need to be seen: a cell takes the tone of the first that it holds.
-const states = [
-  ["dead", "dead", "bad"],
-  ["in_flight", "in flight", "accent"],
-  ["dismissed", "dismissed", "violet"],
-  ["missing", "missing", "rule"],
-  ["unreachable", "on no node", "warn"],
-  ["indexed", "indexed", "good"],
-];
-
-function tally(cells) {
-  const counts = Object.fromEntries(states.map(([key]) => [key, cells.reduce((sum, cell) => sum + (cell[key] ?? 0), 0)]));
-  const heights = cells.length ? cells.at(-1).to - cells[0].from + 1 : 0;
-  counts.missing = heights - Object.values(counts).reduce((a, b) => a + b);
-  const present = states.filter(([key]) => counts[key] > 0).map(([key, name, tone]) => ({ key, tone, text: `${f.int(counts[key])} ${name}` }));
-  return { present, indexedShare: counts.indexed / heights };
-}
-
-function drawHandler(node, handler, { percent, cells }) {
-  const dates = handler.data_from ? `${f.day(handler.data_from)} to ${f.day(handler.data_to)}` : "";
-  const eta = handler.eta_ns > 0 ? `${f.duration(handler.eta_ns / 1e9)} left` : "";
-  fill(node, { name: handler.name, percent: `${percent === 100 ? 100 : percent.toFixed(2)} %`, eta: [dates, eta].filter(Boolean).join(" · ") });
-
-  const timeline = node.querySelector(".timeline");
-  const legend = tally(cells).present.reverse();
-  setAttr(timeline, "aria-label", legend.map((entry) => entry.text).join(", "));
-  list(timeline, "t-cell", cells, drawCell);
-  list(node.querySelector(".legend"), "t-text", legend, (span, { text, tone }) => (setText(span, text), setTone(span, tone)), (entry) => entry.key);
-
-  const { from, to } = handler.window;
-  const marks = cells.length ? [0, 0.25, 0.5, 0.75, 1].map((part) => f.int(from + part * (to - from))) : [];
-  list(node.querySelector(".axis"), "t-text", marks, setText);
-}
-
-// A cell fills from the bottom as it is indexed. It is solid only without a hole, and one dead height takes all of it.
-function drawCell(node, cell) {
-  const { present, indexedShare } = tally([cell]);
-  const solidOrEmpty = indexedShare === 0 || indexedShare === 1;
-  const filled = present[0].key === "dead" ? 0 : solidOrEmpty ? 100 * indexedShare : 8 + 77 * indexedShare;
-  setTone(node, present[0].tone);
-  setAttr(node, "title", `${f.heights(cell.from, cell.to)}\n${present.map((entry) => entry.text).join("\n")}`);
-  node.firstElementChild.style.height = `${filled.toFixed(0)}%`;
 }
 
 function drawRun(node, run) {
