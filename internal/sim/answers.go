@@ -94,19 +94,27 @@ func (c *Chain) txHash(height int64, index int) (sum [sha256.Size]byte) {
 	return sum
 }
 
-// dataHash is CometBFT's Merkle root over the transactions from..to-1 of a height.
-func (c *Chain) dataHash(height int64, from, to int) [sha256.Size]byte {
+// dataHash is the header's hash of a height's transactions.
+func (c *Chain) dataHash(height int64) [sha256.Size]byte {
+	return merkleRoot(0, c.TxCount(height), func(i int) []byte {
+		hash := c.txHash(height, i)
+		return hash[:]
+	})
+}
+
+// merkleRoot is CometBFT's root over the leaves from..to-1.
+func merkleRoot(from, to int, leaf func(int) []byte) [sha256.Size]byte {
 	switch to - from {
 	case 0:
 		return sha256.Sum256(nil)
 	case 1:
-		leaf := c.txHash(height, from)
-		return sha256.Sum256(append([]byte{0}, leaf[:]...))
+		return sha256.Sum256(append([]byte{0}, leaf(from)...))
 	}
 	split := 1
 	for split*2 < to-from {
 		split *= 2
 	}
-	left, right := c.dataHash(height, from, from+split), c.dataHash(height, from+split, to)
+	left := merkleRoot(from, from+split, leaf)
+	right := merkleRoot(from+split, to, leaf)
 	return sha256.Sum256(append(append([]byte{1}, left[:]...), right[:]...))
 }

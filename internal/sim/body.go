@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"crypto/sha256"
 	"strings"
 	"sync"
 )
@@ -27,6 +28,8 @@ func event(kind string, pairs ...string) Event {
 type body struct {
 	begin, end []Event
 	txs        []*transaction
+	// resultsHash is the last_results_hash of the block that follows.
+	resultsHash [sha256.Size]byte
 
 	results    [dialects]func() renderedResults
 	responses  [dialects]func() []renderedResponse
@@ -39,6 +42,7 @@ func newBody(d dice, cast *cast, opts ChainOptions, withTxs bool) *body {
 	if withTxs {
 		b.addTxs(d, cast, opts)
 	}
+	b.resultsHash = merkleRoot(0, len(b.txs), func(i int) []byte { return b.txs[i].hashedResult() })
 	for dialect := range dialects {
 		b.results[dialect] = sync.OnceValue(func() renderedResults { return renderResults(b, dialect) })
 		b.responses[dialect] = sync.OnceValue(func() []renderedResponse { return renderResponses(b, dialect) })

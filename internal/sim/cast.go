@@ -18,6 +18,8 @@ type cast struct {
 	validators []string
 	pool       string // pays the block rewards
 	collector  string // receives the fees
+	decodable  bool
+	signers    []signer // none unless decodable
 }
 
 type provider struct {
@@ -27,15 +29,22 @@ type provider struct {
 
 func newCast(seed uint64, shape Shape) *cast {
 	d := newDice(seed, 0)
-	c := &cast{pool: d.address("lava@"), collector: d.address("lava@")}
+	address := d.address
+	if shape.Decodable {
+		address = func(prefix string) string { return spell(prefix, d.bytes(20)) }
+	}
+	c := &cast{pool: address("lava@"), collector: address("lava@"), decodable: shape.Decodable}
+	if shape.Decodable {
+		c.signers = newSigners(d, shape.Signatures)
+	}
 	for range shape.Providers {
-		p := provider{address: d.address("lava@")}
+		p := provider{address: address("lava@")}
 		for range 2 + d.IntN(10) {
 			p.specs = append(p.specs, favour(d, specs))
 		}
 		c.providers = append(c.providers, p)
-		c.clients = append(c.clients, d.address("lava@"))
-		c.validators = append(c.validators, d.address("lava@valoper"))
+		c.clients = append(c.clients, address("lava@"))
+		c.validators = append(c.validators, address("lava@valoper"))
 	}
 	return c
 }
@@ -52,10 +61,9 @@ func favour[T any](d dice, from []T) T { return from[min(d.IntN(len(from)), d.In
 
 // address has the alphabet and length of Bech32, but no checksum.
 func (d dice) address(prefix string) string {
-	const alphabet = "qpzry9x8gf2tvdw0s3jn54khce6mua7l"
 	address := []byte(prefix + "1")
 	for range 38 {
-		address = append(address, alphabet[d.IntN(len(alphabet))])
+		address = append(address, bech32Alphabet[d.IntN(len(bech32Alphabet))])
 	}
 	return string(address)
 }

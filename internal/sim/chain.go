@@ -28,6 +28,9 @@ type Shape struct {
 	Signatures  int     // commit signatures, in every block
 	Providers   int
 	Bodies      int // distinct block contents; this alone bounds the chain's memory
+	// Decodable makes transactions protobuf, addresses Bech32 and commits those of one set of
+	// validators, and has the nodes describe all that. Otherwise they only have the right size.
+	Decodable bool
 }
 
 var (
@@ -59,6 +62,12 @@ type Chain struct {
 	bodies  []func() *body // the last one is the empty block
 	twin    func() *Chain  // another network, for the OtherChain fault
 
+	// A fork has the blocks of its trunk up to lastShared, and then those of its own seed.
+	trunk      *Chain
+	lastShared int64
+	seed       uint64
+	delay      time.Duration // of its own blocks
+
 	mu   sync.Mutex
 	head head
 }
@@ -80,6 +89,7 @@ func NewChain(opts ChainOptions) *Chain {
 
 	c := &Chain{
 		opts:    opts,
+		seed:    opts.Seed,
 		genesis: time.Date(2024, 1, 17, 15, 0, 0, 0, time.UTC),
 		cast:    newCast(opts.Seed, opts.Shape),
 		head:    head{height: opts.Tip, moved: make(chan struct{})},
@@ -98,6 +108,18 @@ func NewChain(opts ChainOptions) *Chain {
 		return NewChain(other)
 	})
 	return c
+}
+
+// Fork returns a chain of the same id that has c's blocks up to lastShared, and other, later
+// blocks from there to its own tip. With lastShared at [Chain.First] it is a reset from the same genesis file,
+// and below that from another. See [Node.Switch].
+func (c *Chain) Fork(lastShared, tip int64) *Chain {
+	return &Chain{
+		opts: c.opts, genesis: c.genesis, cast: c.cast, bodies: c.bodies, twin: c.twin,
+		trunk: c, lastShared: lastShared, seed: c.noise(c.Tip()+tip, saltFork),
+		delay: c.delay + time.Duration(max(0, c.Tip()-lastShared)+1)*c.opts.BlockTime,
+		head:  head{height: tip, moved: make(chan struct{})},
+	}
 }
 
 // ID is the chain id.
@@ -134,13 +156,16 @@ func (c *Chain) Grow(ctx context.Context) {
 
 // TimeOf is the header time of a height, with nanoseconds as on a real chain.
 func (c *Chain) TimeOf(height int64) time.Time {
+	if c.trunk != nil && height <= c.lastShared {
+		return c.trunk.TimeOf(height)
+	}
 	if height == c.opts.First {
-		return c.genesis
+		return c.genesis.Add(c.delay)
 	}
 	past := min(height, c.opts.Tip)
 	age := time.Duration(past-c.opts.First)*c.opts.BlockTime + time.Duration(height-past)*c.opts.Pace
 	jitter := c.noise(height, saltTime) % uint64(min(c.opts.BlockTime, c.opts.Pace, time.Second))
-	return c.genesis.Add(age + time.Duration(jitter))
+	return c.genesis.Add(c.delay + age + time.Duration(jitter))
 }
 
 // TxCount is the number of transactions at a height.
@@ -188,12 +213,15 @@ const (
 	saltParts
 	saltCommit
 	saltApp
-	saltResults
+	saltFork
 )
 
 // noise is a value fixed by the seed, the height and the salt (SplitMix64's finaliser).
 func (c *Chain) noise(height int64, salt uint64) uint64 {
-	z := c.opts.Seed*0xd1342543de82ef95 + (uint64(height)<<8|salt)*0x9e3779b97f4a7c15
+	if c.trunk != nil && height <= c.lastShared {
+		return c.trunk.noise(height, salt)
+	}
+	z := c.seed*0xd1342543de82ef95 + (uint64(height)<<8|salt)*0x9e3779b97f4a7c15
 	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
 	z = (z ^ z>>27) * 0x94d049bb133111eb
 	return z ^ z>>31

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 func decode(t *testing.T, node *sim.Node, request string, into any) {

@@ -31,6 +31,8 @@ const (
 	NullReply      Fault = "null-reply"      // block_results answers "result": null
 	NullBlock      Fault = "null-block"      // "block": null, and a null entry in `blockchain`
 	OtherHeight    Fault = "other-height"    // the results of a neighbouring height
+	WrongResults   Fault = "wrong-results"   // the first transaction is shown as failed, and without events
+	LostEvents     Fault = "lost-events"     // RPC shows payments as events of another type, which no hash can tell
 	OtherBlock     Fault = "other-block"     // the block of a neighbouring height
 	OtherChain     Fault = "other-chain"     // everything comes from another network
 	NotPersisting  Fault = "not-persisting"  // the node discards its ABCI responses
@@ -40,7 +42,7 @@ const (
 	StalledTip     Fault = "stalled-tip"     // the tip stays where it was at the injection
 )
 
-// Faults lists them all.
+// Faults lists them all but WrongResults, which shows only once the next block is there, and LostEvents.
 var Faults = []Fault{
 	Down, RateLimited, ServerError, HTMLPage, Reflect, CutOff, Truncated, Silent, Endless, Flood, Nested,
 	NullResults, ShortResults, NullReply, NullBlock, OtherHeight, OtherBlock, OtherChain,
@@ -60,7 +62,7 @@ type Rule struct {
 // Inject puts a rule in force until lift or [Node.Heal] is called.
 func (n *Node) Inject(rule Rule) (lift func()) {
 	f := &n.faults
-	added := &injected{Rule: rule, tip: n.ledger.tip().height}
+	added := &injected{Rule: rule, tip: n.ledger().tip().height}
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.rules = append(f.rules, added)

@@ -19,6 +19,8 @@ type rpcCall struct {
 	Call
 	id      json.RawMessage
 	invalid *rpcError
+	page    int    // of validators
+	path    string // of abci_query
 }
 
 type rpcError struct {
@@ -149,6 +151,12 @@ func (c *rpcCall) setHeights(param func(name string) json.RawMessage) {
 	case "blockchain":
 		c.From, errFrom = parseHeight(param("minHeight"))
 		c.To, errTo = parseHeight(param("maxHeight"))
+	case "abci_query":
+		c.path = strings.Trim(string(param("path")), `"`)
+	case "validators":
+		c.From, errFrom = parseHeight(param("height"))
+		c.To = c.From
+		c.page = int(wholeNumber(strings.Trim(string(param("page")), `"`)))
 	case "block", "block_results", "header":
 		given := param("height")
 		c.From, errFrom = parseHeight(given)

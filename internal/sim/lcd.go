@@ -20,6 +20,10 @@ func planLCD(r *http.Request) plan {
 		height := wholeNumber(name) // 0 for "latest"
 		return route("lcd_block", height, func(v view) answer { return v.lcdBlock(cmp.Or(height, v.latest)) })
 	}
+	if name, ok := strings.CutPrefix(path, "/cosmos/base/tendermint/v1beta1/validatorsets/"); ok {
+		page := int(max(0, wholeNumber(query.Get("pagination.offset"))))/maxPageSize + 1
+		return route("lcd_validators", wholeNumber(name), func(v view) answer { return v.lcdValidatorSet(wholeNumber(name), page) })
+	}
 	switch path {
 	case "/cosmos/base/tendermint/v1beta1/node_info":
 		return route("lcd_node_info", 0, view.lcdNodeInfo)
@@ -63,6 +67,16 @@ func (v view) lcdBlock(height int64) answer {
 		return lcdAnswer(literal(`{"block_id":null,"block":null,"sdk_block":null}`))
 	}
 	return lcdAnswer(func(w wire) { v.writeLCDBlock(w, v.swapped(OtherBlock, height), v.opts.Dialect) })
+}
+
+func (v view) lcdValidatorSet(height int64, page int) answer {
+	if v.decodable() == nil {
+		return lcdError(http.StatusNotImplemented, 12, "Not Implemented")
+	}
+	if reason := v.refusal(height); reason != "" {
+		return lcdError(http.StatusInternalServerError, 2, reason)
+	}
+	return lcdAnswer(v.decodable().validatorSet(height, page, lcdSpelling))
 }
 
 // lcdSearch is the tx search by height. Heights that are not indexed yet look like empty blocks.

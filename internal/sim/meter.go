@@ -13,6 +13,7 @@ type Stats struct {
 	Calls        map[string]int // by [Call.Method]
 	Faulted      int            // requests that a rule hit
 	Bytes        int64          // of reply bodies
+	InFlight     int
 	PeakInFlight int
 	Subscribers  int // open websocket subscriptions
 }
@@ -23,7 +24,7 @@ func (n *Node) Stats() Stats {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return Stats{
-		Requests: m.requests, Calls: maps.Clone(m.calls), PeakInFlight: m.peak,
+		Requests: m.requests, Calls: maps.Clone(m.calls), InFlight: m.inFlight, PeakInFlight: m.peak,
 		Faulted: int(m.faulted.Load()), Bytes: m.bytes.Load(), Subscribers: int(m.subscribers.Load()),
 	}
 }

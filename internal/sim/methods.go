@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 )
@@ -19,6 +20,12 @@ func (v view) call(c rpcCall) (func(wire), *rpcError) {
 		return v.genesis, nil
 	case c.Method == "blockchain" && !v.opts.NoBlockchain:
 		return v.blockchain(c.From, c.To)
+	case c.Method == "abci_query":
+		return v.abciQuery(c.path), nil
+	case c.Method == "validators" && v.decodable() != nil:
+		atHeight = func(height int64) (func(wire), *rpcError) {
+			return v.decodable().validatorSet(height, max(1, c.page), rpcSpelling), nil
+		}
 	case c.Method == "block":
 		atHeight = v.block
 	case c.Method == "block_results":
@@ -52,7 +59,8 @@ func (v view) status(w wire) {
 		earliest = v.First()
 	}
 	end := func(name string, height int64) {
-		w.text(`"`, name, `_block_hash":"`).hash(emptyHash[:], rpcSpelling).text(`","`, name, `_app_hash":"`).hash(emptyHash[:], rpcSpelling)
+		v.writeBlockHash(w.text(`"`, name, `_block_hash":"`), height)
+		w.text(`","`, name, `_app_hash":"`).hash(emptyHash[:], rpcSpelling)
 		w.text(`","`, name, `_block_height":"`).number(height).text(`","`, name, `_block_time":"`).time(v.TimeOf(height)).text(`",`)
 	}
 	v.writeNodeInfo(w.text(`{"node_info":`), "id")
@@ -122,6 +130,10 @@ func (v view) blockResults(height int64) (func(wire), *rpcError) {
 	served := v.swapped(OtherHeight, height)
 	results := v.resultsAt(served, v.opts.Dialect)
 	txs := results.txs[:v.shownTxs(height, served)]
+	if v.has(WrongResults, height) && len(txs) > 0 {
+		failed := []byte(`{"code":11,"data":null,"log":"out of gas","gas_wanted":"900000","gas_used":"900001","events":[]}`)
+		txs = append([][]byte{failed}, txs[1:]...)
+	}
 	return func(w wire) {
 		w.text(`{"height":"`).number(served).text(`","txs_results":`)
 		if len(txs) == 0 {
@@ -129,6 +141,9 @@ func (v view) blockResults(height int64) (func(wire), *rpcError) {
 		} else {
 			w.text("[")
 			for i, tx := range txs {
+				if v.has(LostEvents, height) {
+					tx = bytes.ReplaceAll(tx, []byte(`"lava_relay_payment"`), []byte(`"message"`))
+				}
 				w.comma(i).raw(tx)
 			}
 			w.text("]")

@@ -21,6 +21,7 @@ type Ledger interface {
 	tip() head
 	foreign() Ledger
 	resultsAt(height int64, d Dialect) renderedResults
+	writeBlockHash(w wire, height int64)
 	writeHeader(w wire, height int64)
 	writeMeta(w wire, height int64)
 	writeBlock(w wire, height int64)
@@ -47,11 +48,14 @@ type NodeOptions struct {
 	TimeoutCalls int           // a longer batch outlasts the write timeout: the connection closes
 	ResultsDelay time.Duration // a new tip's results are missing for this long
 
-	NoBlockchain bool // a gateway without the `blockchain` method
-	NoWebsocket  bool
-	Reorder      bool // a proxy that answers a batch back to front
-	Indent       bool // indented JSON, as up to Tendermint 0.34.23
-	Gzip         bool // a proxy that compresses when asked
+	NoBlockchain  bool // a gateway without the `blockchain` method
+	NoDescriptors bool // a Decodable chain does not describe its types, as Lava does not over RPC
+	NoWebsocket   bool
+	Reorder       bool // a proxy that answers a batch back to front
+	Indent        bool // indented JSON, as up to Tendermint 0.34.23
+	Gzip          bool // a proxy that compresses when asked
+
+	Rewrite func(reply []byte) []byte // a proxy that changes each reply
 
 	Path    string      // a prefix of every route, such as "/v1/KEY"; part of [Node.URL]
 	Headers http.Header // required on every request, or HTTP 401
@@ -71,7 +75,7 @@ type Call struct {
 
 // Node serves a ledger on loopback, RPC and LCD at the same URL.
 type Node struct {
-	ledger   Ledger
+	served   atomic.Pointer[Ledger]
 	opts     NodeOptions
 	server   *httptest.Server
 	stop     context.CancelFunc
@@ -87,7 +91,8 @@ func Serve(ledger Ledger, opts NodeOptions) *Node {
 		opts.BatchCap = cmp.Or(opts.BatchCap, 10)
 	}
 	ctx, stop := context.WithCancel(context.Background())
-	n := &Node{ledger: ledger, opts: opts, stop: stop, slots: make(chan struct{}, opts.Slots)}
+	n := &Node{opts: opts, stop: stop, slots: make(chan struct{}, opts.Slots)}
+	n.Switch(ledger)
 	n.faults.dice = newDice(opts.Seed, 0)
 	n.Prune(opts.Earliest)
 	n.server = httptest.NewUnstartedServer(http.StripPrefix(opts.Path, http.HandlerFunc(n.route)))
@@ -99,8 +104,13 @@ func Serve(ledger Ledger, opts NodeOptions) *Node {
 // URL is the base of both the RPC and the LCD routes.
 func (n *Node) URL() string { return n.server.URL + n.opts.Path }
 
+// Switch has the node serve another ledger from now on, as after a rollback or a reset.
+func (n *Node) Switch(ledger Ledger) { n.served.Store(&ledger) }
+
+func (n *Node) ledger() Ledger { return *n.served.Load() }
+
 // Prune moves the node's horizon, up or down.
-func (n *Node) Prune(earliest int64) { n.earliest.Store(max(earliest, n.ledger.First())) }
+func (n *Node) Prune(earliest int64) { n.earliest.Store(max(earliest, n.ledger().First())) }
 
 // Close ends every request and stops the node.
 func (n *Node) Close() {

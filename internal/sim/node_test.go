@@ -13,9 +13,9 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/basalt-indexer/basalt/internal/samples"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 // ask sends a GET to a path, or POSTs anything else.
@@ -91,10 +91,12 @@ func TestErrorsAreThoseOfRealNodes(t *testing.T) {
 		{"cosmos/errors/rpc_height_not_a_string", capped, `{"id":1,"method":"block","params":{"height":9}}`, 200},
 		{"cosmos/errors/rpc_method_not_found", capped, `[{"id":1,"method":"blocks"}]`, 200},
 	} {
-		want := bytes.TrimSpace(samples.Read(t, c.sample+".json"))
-		if status, got := ask(t, c.node, c.request); status != c.status || !bytes.Equal(got, want) {
-			t.Errorf("%s:\n got %d %s\nwant %d %s", c.sample, status, got, c.status, want)
-		}
+		t.Run(c.sample, func(t *testing.T) {
+			want := bytes.TrimSpace(samples.Read(t, c.sample+".json"))
+			if status, got := ask(t, c.node, c.request); status != c.status || !bytes.Equal(got, want) {
+				t.Errorf("\n got %d %s\nwant %d %s", status, got, c.status, want)
+			}
+		})
 	}
 }
 

@@ -110,6 +110,12 @@ func (r *Recording) foreign() Ledger { return NewChain(ChainOptions{First: r.fir
 
 func (r *Recording) resultsAt(height int64, _ Dialect) renderedResults { return r.at(height).results }
 
+func (r *Recording) writeBlockHash(w wire, height int64) {
+	var id struct{ Hash string }
+	_ = json.Unmarshal(r.at(height).blockID, &id) // NewRecording has parsed it
+	w.text(id.Hash)
+}
+
 func (r *Recording) writeHeader(w wire, height int64) { w.raw(r.at(height).header) }
 
 func (r *Recording) writeMeta(w wire, height int64) {

@@ -33,15 +33,23 @@ func (c *Chain) writeHash(w wire, height int64, salt uint64, s spelling) {
 }
 
 func (c *Chain) writeBlockID(w wire, height int64, s spelling) {
+	if height < c.opts.First {
+		w.text(`{"hash":"","`, s.choose("parts", "part_set_header"), `":{"total":0,"hash":""}}`)
+		return
+	}
 	c.writeHash(w.text(`{"hash":"`), height, saltBlockID, s)
 	c.writeHash(w.text(`","`, s.choose("parts", "part_set_header"), `":{"total":1,"hash":"`), height, saltParts, s)
 	w.text(`"}}`)
 }
 
+func (c *Chain) writeBlockHash(w wire, height int64) {
+	c.writeHash(w, height, saltBlockID, rpcSpelling)
+}
+
 func (c *Chain) writeHeader(w wire, height int64) { c.spellHeader(w, height, rpcSpelling) }
 
 func (c *Chain) spellHeader(w wire, height int64, s spelling) {
-	data := c.dataHash(height, 0, c.TxCount(height))
+	data := c.dataHash(height)
 	w.text(`{"version":{"block":"11"`, s.choose("", `,"app":"0"`), `},"chain_id":"`, c.opts.ID, `","height":"`).number(height)
 	c.writeBlockID(w.text(`","time":"`).time(c.TimeOf(height)).text(`","last_block_id":`), height-1, s)
 	c.writeHash(w.text(`,"last_commit_hash":"`), height, saltCommit, s)
@@ -50,8 +58,12 @@ func (c *Chain) spellHeader(w wire, height int64, s spelling) {
 	c.writeHash(w.text(`","next_validators_hash":"`), 0, saltCommit, s)
 	c.writeHash(w.text(`","consensus_hash":"`), 0, saltApp, s)
 	c.writeHash(w.text(`","app_hash":"`), height, saltApp, s)
-	c.writeHash(w.text(`","last_results_hash":"`), height, saltResults, s)
-	w.text(`","evidence_hash":"`).hash(emptyHash[:], s).text(`","proposer_address":"`).hash(emptyHash[:20], s).text(`"}`)
+	results := emptyHash
+	if height > c.opts.First {
+		results = c.bodyAt(height - 1).resultsHash
+	}
+	w.text(`","last_results_hash":"`).hash(results[:], s)
+	w.text(`","evidence_hash":"`).hash(emptyHash[:], s).text(`","proposer_address":"`).hash(c.proposer(height), s).text(`"}`)
 }
 
 func (c *Chain) writeMeta(w wire, height int64) {
@@ -89,7 +101,13 @@ func (c *Chain) spellBlock(w wire, height int64, s spelling) {
 	}
 	w.text(`]},"evidence":{"evidence":[]},"last_commit":{"height":"`).number(height - 1)
 	c.writeBlockID(w.text(`","round":0,"block_id":`), height-1, s)
-	w.text(`,"signatures":[`).raw(b.signatures[s]()).text(`]}}`)
+	w.text(`,"signatures":[`)
+	if c.opts.Shape.Decodable {
+		c.writeVotes(w, height, s)
+	} else {
+		w.raw(b.signatures[s]())
+	}
+	w.text(`]}}`)
 }
 
 func renderSignatures(d dice, count int, s spelling) []byte {

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"encoding/base64"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strconv"
@@ -72,6 +73,16 @@ func (t *transaction) data() []byte {
 		return nil
 	}
 	return []byte("\x12\x2f\x0a\x2d" + t.action + "Response")
+}
+
+// hashedResult is the protobuf of what last_results_hash covers: code, data, gas wanted and gas used.
+func (t *transaction) hashedResult() []byte {
+	fields := []byte{1 << 3, 1}
+	if !t.failed() {
+		fields = append(binary.AppendUvarint([]byte{2<<3 | 2}, uint64(len(t.data()))), t.data()...)
+	}
+	fields = binary.AppendUvarint(append(fields, 5<<3), 900000)
+	return binary.AppendUvarint(append(fields, 6<<3), 242933)
 }
 
 // log repeats the message's events as JSON, as the SDK did up to 0.47.

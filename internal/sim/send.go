@@ -33,6 +33,10 @@ func (n *Node) send(w http.ResponseWriter, r *http.Request, v view, a answer) {
 		out = zipped
 	}
 	w.WriteHeader(a.status)
+	if n.opts.Rewrite != nil {
+		_, _ = out.Write(n.opts.Rewrite(a.bytes()))
+		return
+	}
 	if n.opts.Indent {
 		var indented bytes.Buffer
 		_ = json.Indent(&indented, a.bytes(), "", "  ") // only an empty body is not JSON

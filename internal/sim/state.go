@@ -43,11 +43,13 @@ func (c *Chain) state(path string, height int64) string {
 	switch path {
 	case "/cosmos/bank/v1beta1/supply":
 		return fmt.Sprintf(`{"supply":[{"denom":"ulava","amount":"%d"}],"pagination":{"next_key":null,"total":"1"}}`, 1e15-height*1000)
+	case "/cosmos/staking/v1beta1/validators":
+		return c.staked()
 	case "/ibc/apps/transfer/v1/denom_traces/" + atomTrace:
 		return `{"denom_trace":{"path":"transfer/channel-0","base_denom":"uatom"}}`
 	case "/lavanet/lava/epochstorage/provider_metadata/":
 		return `{"MetaData":[` + joinJSON(c.cast.providers, func(p provider) string {
-			return fmt.Sprintf(`{"provider":%q,"vault":%[1]q,"chains":[%s]}`, p.address, joinJSON(p.specs, strconv.Quote))
+			return fmt.Sprintf(`{"provider":%q,"vault":%[1]q,"chains":[%s],"description":{"moniker":%q}}`, p.address, joinJSON(p.specs, strconv.Quote), p.moniker())
 		}) + `]}`
 	}
 	for i, p := range c.cast.providers {
@@ -56,6 +58,13 @@ func (c *Chain) state(path string, height int64) string {
 		}
 	}
 	return ""
+}
+
+func (p provider) moniker() string {
+	first := strings.Fields("Amber Cinder Flint Granite Jasper Magma Onyx Quartz Slate Zircon Mantle")
+	second := strings.Fields("Nodes Relay Labs Works Infra Stake RPC")
+	n := int(crc32.ChecksumIEEE([]byte(p.address)) >> 1)
+	return first[n%len(first)] + " " + second[n%len(second)]
 }
 
 func (p provider) rewards(d dice, height int64) string {

@@ -29,6 +29,13 @@ func (t *transaction) failed() bool { return t.failure != "" }
 func newTx(d dice, cast *cast, sender, action, message string, size int) *transaction {
 	signature := d.base64(64)
 	raw := d.bytes(size / 3 * 3)
+	memo := ""
+	if cast.decodable {
+		if action == sendAction {
+			memo = pick(d, memos)
+		}
+		raw = encodeTx(action, message, memo, d.bytes(33), d.bytes(64))
+	}
 	hashed := sha256.New()
 	hashed.Write(raw)
 	return &transaction{
@@ -38,17 +45,24 @@ func newTx(d dice, cast *cast, sender, action, message string, size int) *transa
 			event("tx", "acc_seq", fmt.Sprintf("%s/%d", sender, d.IntN(1e5))),
 			event("tx", "signature", signature),
 			event("message", "action", action, "sender", sender, "module", "lava")),
-		decoded: fmt.Sprintf(`"body":{"messages":[{"@type":%q,%s}],"memo":"","timeout_height":"0","extension_options":[],`+
+		decoded: fmt.Sprintf(`"body":{"messages":[{"@type":%q,%s}],"memo":%q,"timeout_height":"0","extension_options":[],`+
 			`"non_critical_extension_options":[]},"auth_info":{"signer_infos":[{"public_key":{"@type":"/cosmos.crypto.secp256k1.PubKey",`+
 			`"key":%q},"mode_info":{"single":{"mode":"SIGN_MODE_DIRECT"}},"sequence":"1"}],"fee":{"amount":[{"denom":"ulava",`+
 			`"amount":"18"}],"gas_limit":"900000","payer":"","granter":""},"tip":null},"signatures":[%q]`,
-			action, message, d.base64(33), signature),
+			action, message, memo, d.base64(33), signature),
 		encoded: base64.StdEncoding.AppendEncode(nil, raw),
 		hashed:  hashed.(hash.Cloner),
 	}
 }
 
-const payAction = "/lavanet.lava.pairing.MsgRelayPayment"
+const payAction, sendAction = "/lavanet.lava.pairing.MsgRelayPayment", "/cosmos.bank.v1beta1.MsgSend"
+
+var memos = []string{"", "", "invoice 42", "payroll", "subscription top-up", "104857311"}
+
+// coinJSON is an amount of ulava as the LCD decodes it.
+func coinJSON(amount string) string {
+	return fmt.Sprintf(`{"denom":"ulava","amount":%q}`, strings.TrimSuffix(amount, "ulava"))
+}
 
 func paymentTx(d dice, cast *cast, opts ChainOptions, count int) *transaction {
 	p := favour(d, cast.providers)
@@ -82,7 +96,7 @@ func paymentTx(d dice, cast *cast, opts ChainOptions, count int) *transaction {
 // failedTx keeps its fee events alone. Its log names the payment event, to catch a reader that searches for text.
 func failedTx(d dice, cast *cast) *transaction {
 	sender := pick(d, cast.providers).address
-	tx := newTx(d, cast, sender, payAction, fmt.Sprintf(`"creator":%q,"relays":[]`, sender), 470)
+	tx := newTx(d, cast, sender, payAction, fmt.Sprintf(`"creator":%q,"relays":[],"descriptionString":"","latest_block_reports":[]`, sender), 470)
 	tx.events = tx.events[:anteEvents]
 	tx.failure = `failed to execute message; message index: 0: all relays rejected {"type":"lava_relay_payment",provider:` + sender + `}`
 	return tx
@@ -90,7 +104,7 @@ func failedTx(d dice, cast *cast) *transaction {
 
 func sendTx(d dice, cast *cast) *transaction {
 	from, to, amount := pick(d, cast.clients), pick(d, cast.clients), d.coins(1e9)
-	tx := newTx(d, cast, from, "/cosmos.bank.v1beta1.MsgSend", fmt.Sprintf(`"from_address":%q,"to_address":%q`, from, to), 320)
+	tx := newTx(d, cast, from, sendAction, fmt.Sprintf(`"from_address":%q,"to_address":%q,"amount":[%s]`, from, to, coinJSON(amount)), 320)
 	tx.events = append(tx.events, transfer(from, to, amount)...)
 	return tx
 }
@@ -168,7 +182,7 @@ func (r relay) message(d dice, chainID string) string {
 		if q == nil {
 			return "null"
 		}
-		return fmt.Sprintf(`{"latency":%q,"availability":%q,"sync":%q}`, q[1], q[0], q[2])
+		return fmt.Sprintf(`{"latency":%q,"availability":%q,"sync":%q}`, q[1], q[0], strings.Replace(q[2], "<nil>", "0.000000000000000000", 1))
 	}
 	return fmt.Sprintf(`{"spec_id":%q,"content_hash":%q,"session_id":"%d","cu_sum":"%d","provider":%q,"relay_num":"%d","qos_report":%s,`+
 		`"epoch":"30","unresponsive_providers":[],"lava_chain_id":%q,"sig":%q,"badge":null,"qos_excellence_report":%s}`,

@@ -16,9 +16,10 @@ type view struct {
 }
 
 func (n *Node) viewFor(request Request) view {
-	tip := n.ledger.tip()
+	ledger := n.ledger()
+	tip := ledger.tip()
 	v := view{
-		Ledger: n.ledger, opts: &n.opts, hits: n.faults.strike(request),
+		Ledger: ledger, opts: &n.opts, hits: n.faults.strike(request),
 		earliest: n.earliest.Load(), latest: tip.height, executed: tip.height,
 	}
 	if time.Since(tip.since) < n.opts.ResultsDelay {
@@ -32,7 +33,7 @@ func (n *Node) viewFor(request Request) view {
 			v.latest = min(v.latest, hit.tip)
 		}
 		if hit.Fault == OtherChain {
-			v.Ledger = n.ledger.foreign()
+			v.Ledger = ledger.foreign()
 		}
 	}
 	return v

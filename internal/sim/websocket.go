@@ -48,7 +48,7 @@ func (n *Node) serveWebsocket(w http.ResponseWriter, r *http.Request) {
 		reply(nil, errNoMethod)
 		return
 	}
-	tip := n.ledger.tip()
+	tip := n.ledger().tip()
 	n.meter.subscribers.Add(1)
 	defer n.meter.subscribers.Add(-1)
 	if reply(literal("{}"), nil) {
@@ -64,7 +64,7 @@ func (n *Node) announce(ctx context.Context, tip head, send func(func(wire)) boo
 			return
 		case <-tip.moved:
 		}
-		tip = n.ledger.tip()
+		tip = n.ledger().tip()
 		pause(ctx, n.opts.ResultsDelay+n.opts.RoundTrip/2)
 		v := n.viewFor(subscribeRequest)
 		if v.has(Down, 0) {

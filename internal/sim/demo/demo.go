@@ -16,9 +16,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
 	"github.com/basalt-indexer/basalt/internal/sim"
 	"github.com/basalt-indexer/basalt/internal/sim/truth"
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
 )
 
 // MaxBlocks bounds the chain, and with it the throwaway database, to about 10 GB.
@@ -36,6 +36,7 @@ type Options struct {
 // Stage is a demo that is ready for Basalt. Close it when done.
 type Stage struct {
 	Config *config.Config
+	Source config.Options // where Config came from
 
 	opts     Options
 	dir      string
@@ -58,7 +59,7 @@ func Open(ctx context.Context, opts Options) (*Stage, error) {
 	s.chain = sim.NewChain(sim.ChainOptions{
 		Seed: 1, ID: "lava-demo-1", Tip: opts.Blocks, TipTime: time.Now(), Pace: 2 * time.Second,
 		BlockTime: max(time.Second, 200*24*time.Hour/time.Duration(opts.Blocks)), // so that there are months to take snapshots of
-		Shape:     sim.Shape{EmptyShare: 0.35, Swing: 0.3, Garbled: 0.001, Payments: 6, BlockEvents: 12, Signatures: 4, Providers: 24, Bodies: 400},
+		Shape:     sim.Shape{EmptyShare: 0.35, Swing: 0.3, Garbled: 0.001, Payments: 6, BlockEvents: 12, Signatures: 10, Providers: 24, Bodies: 400, Decodable: true},
 	})
 	s.nodes = startNodes(s.chain, opts.Sprint)
 	s.mishaps = s.nodes.plantMishaps(s.chain)
@@ -78,7 +79,8 @@ func (s *Stage) configure() (err error) {
 		return err
 	}
 	// The user's variables could name a real database or a real node.
-	s.Config, _, err = config.Load(config.Options{Path: path, Getenv: func(string) string { return "" }})
+	s.Source = config.Options{Path: path, Getenv: func(string) string { return "" }}
+	s.Config, _, err = config.Load(s.Source)
 	return err
 }
 
@@ -102,6 +104,7 @@ snapshotters: {handlers: [none]}
 `, s.opts.Blocks)
 	}
 	return common + fmt.Sprintf(`indexer: {fetch_batch_size: 10, failure_retry_interval: 10m}
+chain_tables: [blocks, transactions]
 snapshotters:
   check_interval: 30s
   provider_rewards: {rest_url: %q}

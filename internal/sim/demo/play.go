@@ -29,12 +29,12 @@ func (s *Stage) Play(ctx context.Context, basalt monitor.Monitor) {
 }
 
 func (s *Stage) addWallets(ctx context.Context, basalt monitor.Monitor) {
-	for i, key := range walletsOf(s.markets) {
+	for i, entry := range walletsOf(s.markets) {
 		if i >= firstWallets && !wait(ctx, walletEvery) {
 			return
 		}
 		for {
-			if _, err := basalt.Do(ctx, monitor.Command{Op: monitor.AddWallet, Wallet: key}); err == nil || !wait(ctx, beat) {
+			if _, err := basalt.Do(ctx, monitor.Command{Op: monitor.AddWallet, Wallets: []monitor.WalletEntry{entry}}); err == nil || !wait(ctx, beat) {
 				break
 			}
 		}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/internal/sim"
 	"github.com/basalt-indexer/basalt/internal/sim/truth"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
 )
 
 const tables = `

@@ -43,8 +43,9 @@ func (w *World) serveBitquery(r *request) {
 	switch cube := arg(cubeName); {
 	case cube == "Blocks":
 		block := w.Head()
-		if since, err := time.Parse(time.RFC3339, arg(sinceArg)); err == nil {
-			block = w.blockAt(since)
+		if strings.Contains(body.Query, "ascending") {
+			since, _ := time.Parse(time.RFC3339, arg(sinceArg)) // the zero time if there is none
+			block = max(w.blockAt(since), w.cfg.FirstSlot)
 		}
 		if block <= w.Head() {
 			r.printf(`{"Block":{"Number":"%d"}}`, block)

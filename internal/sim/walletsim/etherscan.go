@@ -1,6 +1,7 @@
 package walletsim
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -65,7 +66,7 @@ func (w *World) etherscanList(r *request, o owner, action string) {
 	if hash := r.query("txhash"); hash != "" {
 		txs = slices.Values(slices.DeleteFunc([]*tx{w.byHash(hash)}, func(t *tx) bool { return t == nil }))
 	}
-	size := min(r.number("offset", etherscanPage), etherscanPage)
+	size := min(r.number("offset", etherscanPage), cmp.Or(w.cfg.ExplorerPage, etherscanPage))
 	skip := (r.number("page", 1) - 1) * size
 	row := func(t *tx, from, to string) {
 		r.item(`{"blockNumber":"%d","timeStamp":"%d","hash":"%s","from":"%s","to":"%s",`, t.block, t.time.Unix(), t.hash, from, to)
@@ -97,6 +98,7 @@ func (w *World) etherscanList(r *request, o owner, action string) {
 			r.printf(`"value":"%d","contractAddress":"%s","tokenSymbol":"%s","tokenDecimal":"%d","transactionIndex":"%d","gasUsed":"%d","gasPrice":"%d"}`,
 				l.amount, token.address, token.symbol, token.decimals, l.index, l.gas, l.gasFee)
 		}
+	case "txnbridge": // no wallet here uses a bridge
 	default:
 		r.notOK("Error! Missing Or invalid Action name")
 		return

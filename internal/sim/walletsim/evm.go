@@ -18,10 +18,13 @@ var evmMethods = map[string]func(*World, *call){
 	"eth_getBlockByNumber":      (*World).getBlock,
 	"eth_getTransactionByHash":  withTx((*World).writeTransaction),
 	"eth_getTransactionReceipt": withTx((*World).writeReceipt),
+	"trace_transaction":         withTraces(withTx((*World).traceTransaction)),
+	"trace_filter":              withTraces((*World).traceFilter),
+	"eth_getCode":               func(_ *World, c *call) { c.WriteString(`"0x"`) },
 	"eth_getLogs":               (*World).getLogs,
-	"eth_call":                  (*World).ethCall,
-	"eth_getBalance":            withOwner(func(w *World, c *call, o owner) { c.printf(`"%#x"`, &w.holdings(o)[native]) }),
-	"eth_getTransactionCount":   withOwner(func(w *World, c *call, o owner) { c.printf(`"%#x"`, w.nonce(o)) }),
+	"eth_call":                  withState((*World).ethCall),
+	"eth_getBalance":            withState(withOwner(func(w *World, c *call, o owner) { c.printf(`"%#x"`, &w.holdingsAt(o, w.stateOf(c))[native]) })),
+	"eth_getTransactionCount":   withState(withOwner(func(w *World, c *call, o owner) { c.printf(`"%#x"`, w.nonce(o, w.stateOf(c))) })),
 }
 
 func withTx(write func(*World, *request, *tx)) func(*World, *call) {
@@ -44,13 +47,35 @@ func withOwner(write func(*World, *call, owner)) func(*World, *call) {
 	}
 }
 
-func (w *World) nonce(o owner) (n int) {
-	for t := range w.txs(o, 0, w.Head()) {
-		if t.sent {
-			n++
+// stateOf returns the block whose state a call asks for.
+func (w *World) stateOf(c *call) int64 {
+	if tag := param[string](c, 1); strings.HasPrefix(tag, "0x") {
+		return parseHex(tag)
+	}
+	return w.Head()
+}
+
+// withState refuses a call for a state that the node does not have.
+func withState(method func(*World, *call)) func(*World, *call) {
+	return func(w *World, c *call) {
+		switch depth := w.Head() - w.stateOf(c); {
+		case depth < 0:
+			c.fail(-32000, "header not found")
+		case w.cfg.StateBlocks > 0 && depth >= w.cfg.StateBlocks:
+			c.fail(-32000, "missing trie node")
+		default:
+			method(w, c)
 		}
 	}
-	return n
+}
+
+func (w *World) nonce(o owner, block int64) (sent int) {
+	for n := range w.firstAt(o, block+1) {
+		if _, dropped := w.forkOf(n, w.blockOf(o, n)); isSent(n) && !dropped {
+			sent++
+		}
+	}
+	return sent
 }
 
 func (w *World) blockHash(block int64) string {
@@ -177,7 +202,7 @@ func (w *World) ethCall(c *call) {
 		symbol := w.tokens[i].symbol
 		c.printf(`"0x%064x%064x%x%s"`, 32, len(symbol), symbol, strings.Repeat("00", 32-len(symbol)))
 	case isBalance && o.raw != nil:
-		c.printf(`"0x%064x"`, &w.holdings(o)[i])
+		c.printf(`"0x%064x"`, &w.holdingsAt(o, w.stateOf(c))[i])
 	default:
 		c.fail(3, "execution reverted")
 	}

@@ -31,6 +31,8 @@ func (w *World) heliusHistory(r *request, o owner) {
 		txs = w.numbered(o, end-1, first-1, -1)
 	}
 	txs = only(txs, func(t *tx) bool { return t.step != deposit || r.query("token-accounts") != "" })
+	// The docs do not promise failed transactions.
+	txs = only(txs, func(t *tx) bool { return t.errorText() == "null" })
 	for t := range window(txs, 0, min(r.number("limit", heliusPage), heliusPage)) {
 		accounts := w.accounts(t)
 		r.item(`{"signature":%q,"slot":%d,"timestamp":%d,"fee":%d,"feePayer":%q,"transactionError":%s,"accountData":[`,

@@ -114,7 +114,7 @@ func (w *World) numbered(o owner, first, end, step int) iter.Seq[*tx] {
 
 // hashOf hides the wallet and the transaction's number in its hash, for byHash.
 func (w *World) hashOf(o owner, n int, fork uint32) string {
-	tail := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(n)), fork)
+	tail := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(make([]byte, 0, 8), uint32(n)), fork)
 	size := 32
 	if w.solana {
 		size = 64
@@ -146,19 +146,31 @@ func (w *World) byHash(hash string) *tx {
 	return nil
 }
 
+// forkOf numbers the branch of a wallet's n-th transaction, and says whether a reorg dropped it.
+func (w *World) forkOf(n int, block int64) (fork uint32, dropped bool) {
+	fork, replaced := w.fork(block)
+	return fork, replaced && (n+int(fork))%2 == 0
+}
+
+// isSent reports whether the wallet sends its n-th transaction.
+func isSent(n int) bool {
+	step := n % cycleSteps
+	return step != fund && step != deposit && step != junk
+}
+
 // tx returns nil for a transaction that a reorg dropped.
 func (w *World) tx(o owner, n int) *tx {
 	block := w.blockOf(o, n)
-	fork, replaced := w.fork(block)
-	if replaced && (n+int(fork))%2 == 0 {
+	fork, dropped := w.forkOf(n, block)
+	if dropped {
 		return nil
 	}
 	r := mix(o.seed, uint64(n))
 	t := &tx{
 		owner: o, n: n, step: n % cycleSteps, hash: w.hashOf(o, n, fork), block: block, index: n + int(o.seed%50), time: w.Time(block),
-		other: w.encode(noise(len(o.raw), 0xbeef, r%16)), gas: 21_000 + int64(r>>8%180_000), gasFee: 1e9 + int64(r>>32%9e8),
+		other: w.strangers[r%uint64(len(w.strangers))], gas: 21_000 + int64(r>>8%180_000), gasFee: 1e9 + int64(r>>32%9e8),
 	}
-	t.sent = t.step != fund && t.step != deposit && t.step != junk
+	t.sent = isSent(n)
 	switch {
 	case w.solana:
 		t.gas, t.gasFee = 5000+t.gas%20_000, 1

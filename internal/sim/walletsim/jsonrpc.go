@@ -30,6 +30,10 @@ func (c *call) fail(code int, message string) {
 	c.failed = true
 }
 
+func (c *call) lacksMethod() {
+	c.fail(-32601, "the method "+c.Method+" does not exist/is not available")
+}
+
 func (w *World) serveRPC(r *request) {
 	c := &call{request: r, ID: json.RawMessage("null")}
 	if json.Unmarshal(r.body, c) != nil {
@@ -46,7 +50,7 @@ func (w *World) answer(c *call) {
 	}
 	method := methods[c.Method]
 	if method == nil {
-		c.fail(-32601, "the method "+c.Method+" does not exist/is not available")
+		c.lacksMethod()
 		return
 	}
 	c.printf(`{"jsonrpc":"2.0","id":%s,"result":`, c.ID)

@@ -34,7 +34,7 @@ func (w *World) serveMoralis(r *request) {
 func (w *World) moralisWallet(r *request, o owner) {
 	switch r.path[2] {
 	case "stats":
-		r.printf(`{"transactions":{"total":"%d"}}`, w.nonce(o))
+		r.printf(`{"transactions":{"total":"%d"}}`, w.nonce(o, w.Head()))
 	case "tokens":
 		r.WriteString(`{"cursor":null,"result":[`)
 		held := w.holdings(o)

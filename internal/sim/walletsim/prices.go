@@ -2,11 +2,13 @@ package walletsim
 
 import (
 	"encoding/json"
+	"math"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 const maxLlamaURL = 9000
@@ -28,6 +30,14 @@ func llamaToken(id string) *token {
 	return priced()[name]
 }
 
+// livePrice is a token's price, which in a lively world wavers by about a percent if the time is now.
+func (w *World) livePrice(t *token, at int64) string {
+	if !w.cfg.Lively || time.Now().Unix()-at > 5 {
+		return t.priceText(at)
+	}
+	return strconv.FormatFloat(t.price(at)*(1+t.swing/25*math.Sin(float64(at)/11+t.usd)), 'f', 8, 64)
+}
+
 // serveDefiLlama answers with a sample close to each time, not at it.
 func (w *World) serveDefiLlama(r *request) {
 	r.WriteString(`{"coins":{`)
@@ -40,7 +50,7 @@ func (w *World) serveDefiLlama(r *request) {
 		at, _ := strconv.ParseInt(r.path[2], 10, 64)
 		for id := range strings.SplitSeq(r.path[3], ",") {
 			if t := llamaToken(id); t != nil {
-				r.item(`%q:{"symbol":%q,"decimals":%d,"price":%s,"timestamp":%d}`, id, t.symbol, t.decimals, t.priceText(at), at+1)
+				r.item(`%q:{"symbol":%q,"decimals":%d,"price":%s,"timestamp":%d}`, id, t.symbol, t.decimals, w.livePrice(t, at), at+1)
 			}
 		}
 	case r.route() == "/batchHistorical" && json.Unmarshal([]byte(r.query("coins")), &wanted) == nil:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math/big"
 	"net/http"
 	"slices"
 	"strconv"
@@ -123,7 +124,14 @@ func (w *World) ServeHTTP(out http.ResponseWriter, in *http.Request) {
 	_, _ = out.Write(r.Bytes()) // the client may have gone
 }
 
-func (r *request) printf(format string, args ...any) { fmt.Fprintf(r.Buffer, format, args...) }
+func (r *request) printf(format string, args ...any) {
+	for i, arg := range args {
+		if n, isBig := arg.(*big.Int); isBig && n.IsInt64() { // It prints the same, and far sooner.
+			args[i] = n.Int64()
+		}
+	}
+	fmt.Fprintf(r.Buffer, format, args...)
+}
 
 func (r *request) refuse(status int, body string) {
 	r.Reset()

@@ -69,7 +69,11 @@ func (t *token) priceText(at int64) string { return strconv.FormatFloat(t.price(
 
 // worth returns the base units that a sum of dollars buys, with every digit in use.
 func (t *token) worth(usd float64, at int64) *big.Int {
-	units, _ := big.NewFloat(usd / t.price(at) * math.Pow10(t.decimals)).Int(nil)
+	exact := usd / t.price(at) * math.Pow10(t.decimals)
+	if exact < 1<<63 {
+		return big.NewInt(int64(exact) | 0x155)
+	}
+	units, _ := big.NewFloat(exact).Int(nil)
 	return units.Or(units, big.NewInt(0x155))
 }
 

@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -69,6 +70,11 @@ const tokenCount = 9
 // net sums the legs by token.
 func (t *tx) net(withoutInternal bool) *[tokenCount]big.Int {
 	net := new([tokenCount]big.Int)
+	t.addLegs(net, withoutInternal)
+	return net
+}
+
+func (t *tx) addLegs(net *[tokenCount]big.Int, withoutInternal bool) {
 	for _, l := range t.legs {
 		switch sum := &net[l.token]; {
 		case t.failed(), withoutInternal && l.way == internal:
@@ -78,7 +84,6 @@ func (t *tx) net(withoutInternal bool) *[tokenCount]big.Int {
 			sum.Sub(sum, l.amount)
 		}
 	}
-	return net
 }
 
 func (w *World) action(t *tx, kind string, token int, amount *big.Int) Action {
@@ -91,15 +96,37 @@ func (w *World) action(t *tx, kind string, token int, amount *big.Int) Action {
 	return a
 }
 
-// holdings returns what a wallet has at the head, by token. A reorg can take
-// away a purchase and leave its sale, so a shortfall is shown as nothing.
-func (w *World) holdings(o owner) *[tokenCount]big.Int {
+// holdings returns what a wallet has at the head, by token.
+func (w *World) holdings(o owner) *[tokenCount]big.Int { return w.holdingsAt(o, w.Head()) }
+
+// moment is a wallet at a block, on the branch that followed some number of reorgs.
+type moment struct {
+	wallet string
+	block  int64
+	reorgs int
+}
+
+// holdingsAt returns what a wallet has at the end of a block. The caller must not change it.
+func (w *World) holdingsAt(o owner, block int64) *[tokenCount]big.Int {
+	at := moment{string(o.raw), min(block, w.Head()), len(*w.reorgs.Load())}
+	w.mu.Lock()
+	if w.sums == nil || len(w.sums) > 1000 {
+		w.sums = map[moment]func() *[tokenCount]big.Int{}
+	}
+	if w.sums[at] == nil {
+		w.sums[at] = sync.OnceValue(func() *[tokenCount]big.Int { return w.sumUpTo(o, at.block) })
+	}
+	sum := w.sums[at]
+	w.mu.Unlock()
+	return sum()
+}
+
+// sumUpTo adds up a wallet's history. A reorg can take away a purchase and
+// leave its sale, so a shortfall is shown as nothing.
+func (w *World) sumUpTo(o owner, block int64) *[tokenCount]big.Int {
 	held := new([tokenCount]big.Int)
-	for t := range w.txs(o, 0, w.Head()) {
-		net := t.net(false)
-		for token := range net {
-			held[token].Add(&held[token], &net[token])
-		}
+	for t := range w.txs(o, 0, block) {
+		t.addLegs(held, false)
 		if t.sent {
 			held[native].Sub(&held[native], t.fee())
 		}

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/hex"
+	"math/big"
 	"slices"
 	"sort"
 	"strconv"
@@ -41,8 +42,12 @@ type Config struct {
 
 	Key           string // the API key that providers demand (none)
 	LogRange      int64  // the most blocks in one eth_getLogs (any number)
-	FirstSlot     int64  // where the Solana node's history starts (0)
+	ExplorerPage  int64  // the most rows in a page of Etherscan's (1,000)
+	Traces        bool   // an EVM node has trace_filter and trace_transaction
+	StateBlocks   int64  // how many of the newest blocks an EVM node has the state of (all)
+	FirstSlot     int64  // where the history of the Solana node, or of Bitquery's plan, starts (0)
 	ClosedAccount bool   // the stablecoin's token account is no longer listed
+	Lively        bool   // DefiLlama's price of the last few seconds moves from one second to the next
 }
 
 // World is a chain with its wallets. It is safe for concurrent use.
@@ -53,6 +58,7 @@ type World struct {
 	blockTime time.Duration
 	firstHead int64
 	tokens    []token
+	strangers [16]string // the other parties
 
 	head   atomic.Int64
 	reorgs atomic.Pointer[[]reorg]
@@ -60,6 +66,8 @@ type World struct {
 	mu       sync.Mutex
 	faults   []*Fault
 	requests map[string]int
+	// sums keeps recent holdings, since a check asks for them a token at a time.
+	sums map[moment]func() *[tokenCount]big.Int
 }
 
 // reorg replaced the blocks from to to.
@@ -77,6 +85,9 @@ func New(cfg Config) *World {
 	w.cfg = cfg
 	w.chainID, _ = strconv.ParseInt(strings.TrimPrefix(cfg.Chain, "evm:"), 10, 64)
 	w.tokens = tokensOf(w.solana, w.rollup())
+	for i := range w.strangers {
+		w.strangers[i] = w.encode(noise(len(w.decode(w.Address(0))), 0xbeef, uint64(i)))
+	}
 	w.head.Store(w.firstHead)
 	w.reorgs.Store(new([]reorg))
 	return w
@@ -173,7 +184,7 @@ func encode(solana bool, raw []byte) string {
 	if solana {
 		return base58.Encode(raw)
 	}
-	return "0x" + hex.EncodeToString(raw)
+	return string(hex.AppendEncode(append(make([]byte, 0, 66), "0x"...), raw))
 }
 
 // decode returns nothing for text that is no address or hash.

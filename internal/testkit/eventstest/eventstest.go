@@ -2,28 +2,30 @@
 package eventstest
 
 import (
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/pipeline/commit"
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/store"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/blocks/commit"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
 )
 
 // Open returns a fresh database with the indexer's tables and the handlers' own.
-func Open(t *testing.T, handlers ...events.Handler) *store.DB {
+func Open(t *testing.T, handlers ...events.Handler) *pg.DB {
 	t.Helper()
-	db, err := store.Open(t.Context(), store.Options{URL: pgtest.URL(t)})
+	db, err := pg.Open(t.Context(), pg.Options{URL: pgtest.URL(t)})
 	Must(t, err)
 	t.Cleanup(db.Close)
-	Must(t, db.MigrateIndexer(t.Context()))
+	Must(t, coverage.Migrate(t.Context(), db))
+	Must(t, commit.SetUp(t.Context(), db, handlers...))
 	for _, h := range handlers {
-		Must(t, h.Setup(t.Context(), db))
 		if rollup, ok := h.(events.Rollup); ok {
 			Must(t, rollup.BuildRollup(t.Context(), db, func(float64) {}))
 		}
@@ -47,11 +49,12 @@ func Piece(h events.Handler, blocks ...cosmos.Block) commit.Piece {
 	for _, b := range blocks {
 		heights = heights.Add(span.At(b.Height))
 	}
-	return commit.Piece{Handler: h, Heights: heights, Rows: events.Decode(h, blocks, heights)}
+	rows := events.Decode([]events.Handler{h}, []span.Set{heights}, heights.Hull(), blocks)
+	return commit.Piece{Handler: h, Heights: heights, Rows: rows[0]}
 }
 
 // Store commits blocks as the pipeline does.
-func Store(t *testing.T, db *store.DB, h events.Handler, blocks ...cosmos.Block) commit.Count {
+func Store(t *testing.T, db *pg.DB, h events.Handler, blocks ...cosmos.Block) commit.Count {
 	t.Helper()
 	count, err := commit.Writer{DB: db, Handlers: []events.Handler{h}}.Add(t.Context(), []commit.Piece{Piece(h, blocks...)})
 	Must(t, err)
@@ -59,7 +62,7 @@ func Store(t *testing.T, db *store.DB, h events.Handler, blocks ...cosmos.Block)
 }
 
 // Replace commits blocks as reindex does.
-func Replace(t *testing.T, db *store.DB, h events.Handler, blocks ...cosmos.Block) {
+func Replace(t *testing.T, db *pg.DB, h events.Handler, blocks ...cosmos.Block) {
 	t.Helper()
 	piece := Piece(h, blocks...)
 	spool, err := commit.NewSpool(h)
@@ -72,7 +75,7 @@ func Replace(t *testing.T, db *store.DB, h events.Handler, blocks ...cosmos.Bloc
 }
 
 // Exec runs SQL.
-func Exec(t *testing.T, db *store.DB, sql string) {
+func Exec(t testing.TB, db *pg.DB, sql string) {
 	t.Helper()
 	_, err := db.Pool.Exec(t.Context(), sql)
 	Must(t, err)
@@ -80,23 +83,18 @@ func Exec(t *testing.T, db *store.DB, sql string) {
 
 // Expect compares a query's rows with want. Each is written as PostgreSQL prints a row,
 // without the parentheses.
-func Expect(t *testing.T, db *store.DB, query string, want ...string) {
+func Expect(t *testing.T, db *pg.DB, query string, want ...string) {
 	t.Helper()
 	rows, _ := db.Pool.Query(t.Context(), "SELECT substr(q::text, 2, length(q::text) - 2) FROM ("+query+") q")
 	got, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	Must(t, err)
-	if len(got) != len(want) {
-		t.Fatalf("%s\ngave %q\nwant %q", query, got, want)
-	}
-	for i := range got {
-		if got[i] != want[i] {
-			t.Errorf("%s\nrow %d is %s\nwant     %s", query, i+1, got[i], want[i])
-		}
+	if !slices.Equal(got, want) {
+		t.Errorf("%s\ngave %q\nwant %q", query, got, want)
 	}
 }
 
 // Must ends the test on an error.
-func Must(t *testing.T, err error) {
+func Must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

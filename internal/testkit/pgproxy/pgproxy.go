@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -24,11 +25,18 @@ const (
 	LateCommit       // a COMMIT: it arrives after the client has had time to try again
 )
 
+// After each of these the connection stays open on both sides, and carries nothing for good.
+const (
+	Silence     Fault = iota + LateCommit + 1 // any message: it never arrives
+	SilentReply                               // any message: it arrives, but no reply does
+)
+
 // Odds say how often faults strike.
 type Odds struct {
-	Cut    float64 // of each write by the client
-	Commit float64 // of each COMMIT, to meet one of the three faults
-	Limit  int     // faults in all
+	Cut     float64 // of each write by the client
+	Commit  float64 // of each COMMIT, to meet one of the three faults
+	Silence float64 // of each write by the client, to meet one of the two silences
+	Limit   int     // faults in all
 }
 
 // Proxy listens on loopback. It passes everything on until [Proxy.Arm].
@@ -42,6 +50,7 @@ type Proxy struct {
 	dice   *rand.Rand
 	odds   Odds
 	struck map[Fault]int
+	links  map[*link]bool
 }
 
 // Start opens a proxy to the database at databaseURL, which must not need TLS.
@@ -58,7 +67,7 @@ func Start(databaseURL string, seed uint64) (*Proxy, error) {
 		Scheme: "postgres", User: url.UserPassword(config.User, config.Password),
 		Host: listener.Addr().String(), Path: config.Database, RawQuery: "sslmode=disable",
 	}
-	p := &Proxy{URL: through.String(), listener: listener, dice: rand.New(rand.NewPCG(seed, 0)), struck: map[Fault]int{}}
+	p := &Proxy{URL: through.String(), listener: listener, dice: rand.New(rand.NewPCG(seed, 0)), struck: map[Fault]int{}, links: map[*link]bool{}}
 	p.network, p.address = pgconn.NetworkAddress(config.Host, config.Port)
 	go p.accept()
 	return p, nil
@@ -78,8 +87,52 @@ func (p *Proxy) Struck(fault Fault) int {
 	return p.struck[fault]
 }
 
-// Close refuses new connections. Open ones end with their clients.
-func (p *Proxy) Close() { _ = p.listener.Close() }
+// Freeze silences every open connection, like a pooler that stops forwarding. New ones are served.
+func (p *Proxy) Freeze() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for l := range p.links {
+		l.silent.Store(true)
+	}
+}
+
+// Close refuses new connections and ends the silent ones. The others end with their clients.
+func (p *Proxy) Close() {
+	_ = p.listener.Close()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for l := range p.links {
+		if l.silent.Load() {
+			_ = l.client.Close()
+			_ = l.server.Close()
+		}
+	}
+}
+
+// link is one connection through the proxy.
+type link struct {
+	client, server net.Conn
+	silent         atomic.Bool
+}
+
+// Write passes a reply on, unless the link is silent.
+func (l *link) Write(reply []byte) (int, error) {
+	if l.silent.Load() {
+		return len(reply), nil
+	}
+	return l.client.Write(reply)
+}
+
+func (p *Proxy) track(l *link) (forget func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.links[l] = true
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(p.links, l)
+	}
+}
 
 func (p *Proxy) accept() {
 	for {
@@ -98,20 +151,37 @@ func (p *Proxy) relay(client net.Conn) {
 		return
 	}
 	defer server.Close()
+	l := &link{client: client, server: server}
+	defer p.track(l)()
 	answered := make(chan struct{})
 	go func() {
 		defer close(answered)
-		defer client.Close()
-		_, _ = io.Copy(client, server) // ends at the first reply to a client that has been cut off
+		_, _ = io.Copy(l, server) // ends at the first reply to a client that has been cut off
+		if !l.silent.Load() {
+			_ = client.Close()
+		}
 	}()
 
 	buffer := make([]byte, 64<<10)
 	for {
 		n, err := client.Read(buffer)
 		if err != nil {
+			if l.silent.Load() {
+				<-answered // the server is not told that its client has left
+			}
 			return
 		}
+		if l.silent.Load() {
+			continue
+		}
 		fault := p.draw(buffer[:n])
+		if fault == Silence || fault == SilentReply {
+			l.silent.Store(true)
+			if fault == SilentReply {
+				_, _ = server.Write(buffer[:n])
+			}
+			continue
+		}
 		if fault != none {
 			_ = client.Close()
 		}
@@ -141,6 +211,8 @@ func (p *Proxy) draw(sent []byte) Fault {
 		fault = []Fault{Cut, LostReply, LostReply, LateCommit}[p.dice.IntN(4)]
 	case p.dice.Float64() < p.odds.Cut:
 		fault = Cut
+	case p.odds.Silence > 0 && p.dice.Float64() < p.odds.Silence:
+		fault = []Fault{Silence, SilentReply}[p.dice.IntN(2)]
 	}
 	if fault != none {
 		p.odds.Limit--

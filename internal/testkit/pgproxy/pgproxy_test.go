@@ -5,8 +5,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/sim/pgproxy"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgproxy"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
 )
 
 func TestEveryStruckCommitFailsYetSomeAreStored(t *testing.T) {

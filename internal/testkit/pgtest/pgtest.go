@@ -13,7 +13,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
+	_ "github.com/basalt-indexer/basalt/internal/testkit/loopback" // no test reaches another host
 )
 
 // Variable names the server that tests share. Its role must be able to create databases.

@@ -11,9 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/samples"
 	"github.com/basalt-indexer/basalt/internal/sim"
 	"github.com/basalt-indexer/basalt/internal/sim/truth"
+	_ "github.com/basalt-indexer/basalt/internal/testkit/loopback" // no test reaches another host
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
 )
 
 // Node serves a chain or a recording until the test ends.
@@ -34,7 +35,7 @@ func Check(t testing.TB, url string, source truth.Source, want truth.Want) truth
 	return summary
 }
 
-// Recording is heights 55 to 154 of a real Lava node. It skips the test where the samples are absent.
+// Recording is heights 55 to 154 of a real Lava node.
 func Recording(t testing.TB) *sim.Recording {
 	t.Helper()
 	read := func(name string) []byte { return samples.Read(t, "lava/run/"+name+".jsonl.gz") }

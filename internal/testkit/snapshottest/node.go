@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/samples"
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
 )
 
 // What was recorded.

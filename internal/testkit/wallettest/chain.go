@@ -2,6 +2,7 @@ package wallettest
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"math/big"
 	"slices"
@@ -10,11 +11,11 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/price"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 )
 
 // Tip is the head of a new [Chain]. Blocks are a day apart and this one is from today, so the first
@@ -30,12 +31,12 @@ func TimeOf(block int64) time.Time { return today.AddDate(0, 0, int(block-Tip)) 
 func Address(n int) string { return fmt.Sprintf("0x%040x", n) }
 
 // Wallet is the nth wallet on Ethereum.
-func Wallet(n int) signals.Key {
-	return signals.Key{Wallet: Address(0xa000 + n), Chain: wallet.Ethereum}
+func Wallet(n int) store.Key {
+	return store.Key{Wallet: Address(0xa000 + n), Chain: wallet.Ethereum}
 }
 
 // Move is an action of an indivisible token that is its own symbol, in a transaction that tx names.
-func Move(key signals.Key, block int64, tx, token string, amount int64) wallet.Action {
+func Move(key store.Key, block int64, tx, token string, amount int64) wallet.Action {
 	return wallet.Action{
 		ID: wallet.ActionID(key.Chain, tx, key.Wallet, token, wallet.Move), Chain: key.Chain, Wallet: key.Wallet,
 		TxHash: tx, Block: block, Time: TimeOf(block), Token: token, Kind: wallet.Move, Amount: big.NewInt(amount), Symbol: token,
@@ -54,10 +55,25 @@ type Chain struct {
 	Nonce int64
 	// Price gives a token's dollars, or 0 if it has none. By default it is the block's number.
 	Price func(token string, block int64) int64
+	// Doubt is a token whose quotes are doubted, and so are no prices.
+	Doubt string
 	// PriceFault is returned beside the prices.
 	PriceFault error
 	// Before is called, unlocked, ahead of each History, which fails with its error.
 	Before func(provider.Query) error
+	// Hides picks the actions that History leaves out, though the chain has them.
+	Hides func(wallet.Action) bool
+	// Forged actions are in History, and in no balance or block hash.
+	Forged []wallet.Action
+	// Decimals are what tokens give when asked, whatever their actions say.
+	Decimals map[string]int
+	// Mute is a token that gives no balance.
+	Mute string
+	// Hashless makes block hashes unknown.
+	Hashless bool
+	// Pruned makes balances unknown below the head, and BalanceFault fails all questions about them.
+	Pruned       bool
+	BalanceFault error
 	// Queries lists every History so far, and Heads counts the calls of Head.
 	Queries []provider.Query
 	Heads   int
@@ -117,7 +133,10 @@ func (c *Chain) History(_ context.Context, q provider.Query) (page provider.Page
 		if c.Quality < wallet.Exact {
 			page.Better = wallet.Exact
 		}
-		for _, a := range c.Actions {
+		for _, a := range slices.Concat(c.Actions, c.Forged) {
+			if c.Hides != nil && c.Hides(a) {
+				continue
+			}
 			if a.Wallet == q.Wallet && a.Chain == q.Chain && q.Range.Contains(a.Block) && (page.Better == 0 || a.Token != wallet.Native) {
 				page.Actions = append(page.Actions, a)
 			}
@@ -138,20 +157,91 @@ func (c *Chain) Prices(_ context.Context, keys []price.Key) (found map[price.Key
 	c.Edit(func(c *Chain) {
 		found, err = map[price.Key]*apd.Decimal{}, c.PriceFault
 		for _, key := range keys {
-			found[key] = apd.New(c.Price(key.Token, blockOf(key.Time)), 0)
+			if usd := c.Price(key.Token, blockOf(key.Time)); usd > 0 && key.Token != c.Doubt {
+				found[key] = apd.New(usd, 0)
+			}
 		}
 	})
 	return found, err
 }
 
-// Balances sums a wallet's actions over the whole chain.
+// Samples are Prices, each taken a minute before its time.
+func (c *Chain) Samples(ctx context.Context, keys []price.Key) (map[price.Key]price.Sample, error) {
+	prices, err := c.Prices(ctx, keys)
+	samples := map[price.Key]price.Sample{}
+	for key, usd := range prices {
+		samples[key] = price.Sample{USD: usd, At: key.Time.Add(-time.Minute)}
+	}
+	return samples, err
+}
+
+// Doubted gives the keys of the token that Doubt names.
+func (c *Chain) Doubted(_ context.Context, keys []price.Key) ([]price.Key, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(keys), func(key price.Key) bool { return key.Token != c.Doubt }), c.PriceFault
+}
+
+// BlockHash depends on the actions up to the block, so a change to those is a reorg.
+func (c *Chain) BlockHash(_ context.Context, _ wallet.Chain, block int64) (string, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.Hashless {
+		return "", provider.ErrCannotTell
+	}
+	hash := sha256.New()
+	for _, a := range c.Actions {
+		if a.Block <= block {
+			fmt.Fprintln(hash, a.ID, a.Block, a.Amount)
+		}
+	}
+	return fmt.Sprintf("0x%x", hash.Sum(nil)), nil
+}
+
+// Describe answers from Decimals.
+func (c *Chain) Describe(_ context.Context, _ wallet.Chain, token string) (wallet.Asset, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return wallet.Asset{Token: token, Symbol: token, Decimals: c.Decimals[token]}, nil
+}
+
+// Balances lists the sums of a wallet's actions over the whole chain.
 func (c *Chain) Balances(_ context.Context, chain wallet.Chain, address string, _ []string) (balances []wallet.Balance, _ error) {
 	c.Edit(func(c *Chain) {
 		for _, a := range c.Actions {
 			if a.Wallet == address {
-				balances = append(balances, wallet.Balance{Asset: wallet.Asset{Token: a.Token}, Amount: a.Amount})
+				asset := wallet.Asset{Token: a.Token, Symbol: a.Symbol, Decimals: a.Decimals, Spam: a.Spam}
+				balances = append(balances, wallet.Balance{Asset: asset, Amount: a.Amount})
 			}
 		}
 	})
 	return chain.Network().Fold(balances), nil
+}
+
+// BalancesAt sums a wallet's actions up to a block.
+func (c *Chain) BalancesAt(_ context.Context, _ wallet.Chain, address string, tokens []string, block int64) (provider.Holdings, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.BalanceFault != nil {
+		return nil, c.BalanceFault
+	}
+	if c.Pruned && block < c.Tip {
+		return nil, provider.ErrCannotTell
+	}
+	held := provider.Holdings{wallet.Native: new(big.Int)}
+	for _, token := range tokens {
+		held[token] = new(big.Int)
+	}
+	for _, a := range c.Actions {
+		if sum := held[a.Token]; sum != nil && a.Wallet == address && a.Block <= block {
+			sum.Add(sum, a.Amount)
+		}
+	}
+	delete(held, c.Mute)
+	return held, nil
+}
+
+// RecentBalances is BalancesAt.
+func (c *Chain) RecentBalances(ctx context.Context, chain wallet.Chain, address string, tokens, _ []string, block int64) (provider.Holdings, error) {
+	return c.BalancesAt(ctx, chain, address, tokens, block)
 }

@@ -12,14 +12,15 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/feed/sink"
 	"github.com/basalt-indexer/basalt/internal/jobs"
-	"github.com/basalt-indexer/basalt/internal/store"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/notify"
 	"github.com/basalt-indexer/basalt/internal/wallet/service"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
-	"github.com/basalt-indexer/basalt/internal/wallet/sync"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
+	"github.com/basalt-indexer/basalt/internal/wallet/syncer"
 )
 
 // Rig is one process. Its pool has a single connection, the fewest that must work.
@@ -45,10 +46,10 @@ func (r *Rig) Another(configure ...func(*config.Wallets)) *Rig {
 	for _, change := range configure {
 		change(&cfg)
 	}
-	db, err := store.Open(r.t.Context(), store.Options{URL: r.url, PoolSize: 1})
+	db, err := pg.Open(r.t.Context(), pg.Options{URL: r.url, PoolSize: 1})
 	r.Must(err)
 	r.t.Cleanup(db.Close)
-	client, err := jobs.New(db.Pool, jobs.Options{})
+	client, err := jobs.New(db, jobs.Options{})
 	r.Must(err)
 	notify.HandleDismissals(client)
 	sources := service.Sources{History: r.Chain, Balances: r.Chain, Prices: r.Chain}
@@ -60,7 +61,10 @@ func (r *Rig) Another(configure ...func(*config.Wallets)) *Rig {
 // Run works jobs until stop is called or the test ends.
 func (r *Rig) Run() (stop func()) {
 	r.t.Helper()
-	r.Must(r.Start(r.t.Context()))
+	var sinks sink.Set
+	r.Must(sinks.Configure(r.Config.Sinks()))
+	r.t.Cleanup(sinks.Close)
+	r.Must(r.Start(r.t.Context(), &sinks))
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	go func() {
@@ -82,17 +86,27 @@ func (r *Rig) Must(err error) {
 	}
 }
 
+// DeadJobs returns the ids of all the dead jobs.
+func (r *Rig) DeadJobs() (ids []int64) {
+	dead, err := r.Jobs.ListDead(r.t.Context())
+	r.Must(err)
+	for _, job := range dead {
+		ids = append(ids, job.ID)
+	}
+	return ids
+}
+
 // Track adds wallets with the first window.
-func (r *Rig) Track(keys ...signals.Key) {
+func (r *Rig) Track(keys ...store.Key) {
 	r.t.Helper()
 	for _, key := range keys {
-		_, err := r.Add(r.t.Context(), []sync.Addition{{Key: key}})
+		_, err := r.Add(r.t.Context(), []syncer.Addition{{Key: key}})
 		r.Must(err)
 	}
 }
 
 // Refresh resyncs a wallet and waits for that.
-func (r *Rig) Refresh(key signals.Key) {
+func (r *Rig) Refresh(key store.Key) {
 	r.t.Helper()
 	r.Must(r.Resync(r.t.Context(), key))
 	r.Settle()
@@ -153,7 +167,7 @@ func (r *Rig) Rebuild() {
 	r.t.Helper()
 	keys, err := r.Store.Holders(r.t.Context())
 	r.Must(err)
-	_, err = r.Store.RebuildAll(r.t.Context(), keys, func(signals.Rebuilt) {})
+	_, err = r.Store.RebuildAll(r.t.Context(), keys, func(store.Rebuilt) {})
 	r.Must(err)
 }
 
