@@ -1,94 +1,58 @@
 // Package app assembles a running Basalt from its config. Each feature is a part in a file of
-// its own, which plugs into the monitor and starts what it needs.
+// its own, which plugs into the monitor and starts what it needs. The parts that run together are
+// a generation; new settings drain it and start the next.
 package app
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"sync"
 	"sync/atomic"
 
+	"github.com/basalt-indexer/basalt/internal/alert"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/guard"
-	"github.com/basalt-indexer/basalt/internal/jobs"
 	"github.com/basalt-indexer/basalt/internal/logs"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/monitor/live"
-	"github.com/basalt-indexer/basalt/internal/pipeline"
-	"github.com/basalt-indexer/basalt/internal/snapshot"
-	"github.com/basalt-indexer/basalt/internal/wallet/service"
+	"github.com/basalt-indexer/basalt/internal/ops"
+	"github.com/basalt-indexer/basalt/internal/pure/panics"
 	"github.com/basalt-indexer/basalt/internal/web"
 )
 
-// parts are set up in this order, once the database is open. Nothing that they start with
-// Go or Serve runs before all of them are.
-var parts = []func(*App, context.Context) error{
-	(*App).setUpBlocks,
-	(*App).setUpFigures,
-	(*App).setUpBenchmark,
-	(*App).setUpSnapshots,
-	(*App).setUpJobs,
-	(*App).setUpWallets,
-	(*App).setUpAggregates,
-}
-
 // Options say what to run.
 type Options struct {
-	Config  *config.Config
+	Config *config.Config // as at the start
+	// Source is where Config came from, and where a reload looks.
+	Source  config.Options
 	Log     *logs.Log
 	Version string
 	// Stay keeps the process running after a bounded window of blocks is done.
 	Stay bool
 }
 
-// App is one running Basalt.
+// App is one running Basalt. It has what outlasts a reload.
 type App struct {
 	Options
 	Monitor *live.Monitor
+	Alerts  *alert.Alerter
 	DB      *Database   // open while the parts run
 	Web     *web.Server // takes routes even if it is not served
 
-	Jobs    *jobs.Client
-	Wallets *service.Service // nil where there are no wallets
+	webIsOpen bool // anyone beyond this host may read it
 
-	// These are nil in a process that indexes no blocks.
-	Client   *cosmos.Client
-	Handlers []events.Handler
-	Pipeline *pipeline.Pipeline
-
-	workers, servers []func(context.Context) error
-	snapshots        atomic.Pointer[snapshot.Runner]
-	// snapshotTables is waited on by what may read them. It ends once they are made, or cannot be yet.
-	snapshotTables sync.WaitGroup
+	// shown is the generation that the monitor shows. It is nil until the first is set up.
+	shown atomic.Pointer[generation]
+	// commanding is held alone by a command that changes the settings, so that no other is lost to it.
+	commanding sync.RWMutex
+	restarts   chan restart
+	stopping   chan struct{} // closed once no restart will be taken
 }
 
 // New returns an app whose monitor already answers. Nothing is opened until Run.
 func New(opts Options) *App {
-	return &App{Options: opts, Monitor: live.New(live.Options{Version: opts.Version, Log: opts.Log})}
-}
-
-// Go adds work that runs until its context ends, which it does as soon as Basalt is to stop.
-// It may return nil earlier. An error stops Basalt.
-func (a *App) Go(work func(context.Context) error) { a.workers = append(a.workers, work) }
-
-// Serve is Go for what must outlast the drain, such as the servers that show it.
-func (a *App) Serve(work func(context.Context) error) { a.servers = append(a.servers, work) }
-
-// AwaitBlocks returns true once the chain is known to be the database's own and mv_relay_daily
-// is in place, at once if no blocks are indexed, and false if ctx ends first.
-func (a *App) AwaitBlocks(ctx context.Context) bool {
-	if a.Pipeline == nil {
-		return true
-	}
-	select {
-	case <-a.Pipeline.Ready():
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	m := live.New(live.Options{Version: opts.Version, Instance: opts.Config.Instance, Log: opts.Log})
+	a := &App{Options: opts, Monitor: m, restarts: make(chan restart), stopping: make(chan struct{})}
+	a.Alerts = a.newAlerter()
+	return a
 }
 
 // Run works until drain is closed, ctx ends, a part fails, or a bounded window is done.
@@ -106,64 +70,55 @@ func (a *App) Run(ctx context.Context, drain <-chan struct{}) error {
 	serving, stopServing := context.WithCancel(ctx)
 	defer stopServing()
 
-	var workers, servers sync.WaitGroup
-	finish := func() {
+	var servers sync.WaitGroup
+	defer func() {
+		close(a.stopping)
 		stopServing()
 		servers.Wait()
 		if a.DB != nil {
 			a.DB.Close()
 		}
+	}()
+	if err := a.configure(a.Config); err != nil {
+		return err
 	}
-	defer finish()
 	serveWeb, err := a.openWeb(serving)
 	if err != nil {
 		return err
 	}
-	start(serving, &servers, stop, serveWeb, a.serveSocket, func(ctx context.Context) error { a.Monitor.Run(ctx); return nil })
-	if err := a.setUp(working); err != nil {
+	mounted := a.Web.ExpectRoutes()
+	start(serving, &servers, stop, serveWeb, a.serveSocket, a.serveAlerts, func(ctx context.Context) error { a.Monitor.Run(ctx); return nil })
+	a.Monitor.SetState(monitor.Starting, "opening the database")
+	if a.DB, err = OpenDatabase(working, a.Config, a.Log.Logger); err != nil {
 		if working.Err() != nil {
 			return nil
 		}
 		return err
 	}
-	start(serving, &servers, stop, a.servers...)
-	start(working, &workers, stop, a.workers...)
-	var indexed error
-	if a.Pipeline != nil {
-		workers.Go(func() {
-			indexed = guard.Run(func() error { return a.Pipeline.Run(ctx, working.Done()) })
-			stop(nil)
-		})
-	}
-	<-working.Done()
-	a.Monitor.SetState(monitor.Draining, "")
-	workers.Wait()
-	if failed := context.Cause(working); !errors.Is(failed, context.Canceled) {
-		return cmp.Or(indexed, failed)
-	}
-	return indexed
+	a.Monitor.Keep()
+	return a.supervise(lifetime{ctx: ctx, working: working, mounted: mounted})
 }
 
-func (a *App) setUp(ctx context.Context) (err error) {
-	a.Monitor.SetState(monitor.Starting, "opening the database")
-	if a.DB, err = OpenDatabase(ctx, a.Config, a.Log.Logger); err != nil {
-		return err
+// do hands a command to the generation that is at work.
+func (a *App) do(ctx context.Context, cmd monitor.Command) (monitor.Result, error) {
+	lock := a.commanding.RLocker()
+	if ops.ChangesSettings(cmd.Op) {
+		lock = &a.commanding
 	}
-	a.Monitor.SetState(monitor.Starting, "preparing the tables")
-	for _, part := range parts {
-		if err := part(a, ctx); err != nil {
-			return err
-		}
+	lock.Lock()
+	defer lock.Unlock()
+	g := a.shown.Load()
+	if g == nil || g.replaced.Load() {
+		return monitor.Result{}, monitor.ErrStarting
 	}
-	a.Monitor.SetState("", "")
-	return nil
+	return g.commands.Do(ctx, cmd)
 }
 
-// start runs each piece of work in a goroutine. An error or a panic stops the app.
+// start runs each piece of work in a goroutine. An error or a panic calls stop.
 func start(ctx context.Context, group *sync.WaitGroup, stop context.CancelCauseFunc, work ...func(context.Context) error) {
 	for _, run := range work {
 		group.Go(func() {
-			if err := guard.Run(func() error { return run(ctx) }); err != nil {
+			if err := panics.Run(func() error { return run(ctx) }); err != nil {
 				stop(err)
 			}
 		})

@@ -2,84 +2,79 @@ package app
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
+	"slices"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/letters"
+	"github.com/basalt-indexer/basalt/internal/blocks/pipeline"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
+	"github.com/basalt-indexer/basalt/internal/blocks/source/nodestore"
+	"github.com/basalt-indexer/basalt/internal/blocks/source/rpc"
+	"github.com/basalt-indexer/basalt/internal/blocks/source/sdk"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/cosmos"
 	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/pipeline"
-	"github.com/basalt-indexer/basalt/internal/pipeline/letters"
 )
 
-// ClientOptions returns the options of a client for the configured nodes, without a websocket.
-func ClientOptions(cfg *config.Config, log *slog.Logger) cosmos.Options {
-	opts := cosmos.Options{
+// sourceKinds are the ways of reading a node. A new one is a package, a line here, and its name in config.
+var sourceKinds = map[string]source.Kind{
+	config.KindRPC:   rpc.Kind,
+	config.KindREST:  sdk.REST,
+	config.KindGRPC:  sdk.GRPC,
+	config.KindStore: nodestore.Kind,
+}
+
+// ClientOptions returns the options of a pool for the configured nodes, without a websocket.
+func ClientOptions(cfg *config.Config, log *slog.Logger) source.Options {
+	opts := source.Options{
 		ChainID: cfg.Network.ChainID, PollInterval: cfg.Indexer.TipPollInterval,
 		Fleet: fleet.Options{Timeout: cfg.Indexer.RequestTimeout, KneeBackoff: cfg.Indexer.KneeBackoff, Log: log},
 	}
 	for _, e := range cfg.Network.Endpoints {
-		opts.Endpoints = append(opts.Endpoints, cosmos.Endpoint{
-			Spec:     fleet.Spec{Name: e.Name, Kind: e.Kind, URL: e.URL, Headers: e.Headers, MaxInFlight: e.MaxInFlight, RateLimit: e.RateLimit},
-			Encoding: cosmos.Encoding(e.AttributeEncoding),
+		opts.Endpoints = append(opts.Endpoints, source.Endpoint{
+			Kind:     sourceKinds[e.Kind],
+			Spec:     fleet.Spec{Name: e.Name, URL: e.URL, Path: e.Path, Headers: e.Headers, MaxInFlight: e.MaxInFlight, RateLimit: e.RateLimit, Disabled: e.Disabled},
+			Encoding: source.Encoding(e.AttributeEncoding),
 		})
 	}
 	return opts
 }
 
-func (a *App) setUpBlocks(ctx context.Context) (err error) {
-	if len(a.Config.Network.Endpoints) == 0 {
-		a.Monitor.AddDead(letters.New(a.DB.DB, nil))
+func (g *generation) setUpBlocks(ctx context.Context) (err error) {
+	if len(g.Config.Network.Endpoints) == 0 {
+		g.dead = append(g.dead, letters.New(g.DB.DB, nil))
 		return nil
 	}
-	if a.Handlers, err = SetUpHandlers(ctx, a.Config, a.DB.DB); err != nil {
+	if g.Handlers, err = SetUpHandlers(ctx, g.Config, g.DB.DB, g.Log.Logger); err != nil {
 		return err
 	}
-	opts := ClientOptions(a.Config, a.Log.Logger)
-	opts.Websocket = a.Config.Indexer.Websocket
-	if a.Client, err = cosmos.NewClient(opts); err != nil {
+	opts := ClientOptions(g.Config, g.Log.Logger)
+	opts.Listen = g.Config.Indexer.Websocket
+	if g.Client, err = source.NewPool(opts); err != nil {
 		return err
 	}
-	a.Serve(func(ctx context.Context) error { a.Client.Run(ctx); return nil })
-	a.Pipeline = pipeline.New(pipeline.Options{
-		Source:   pipeline.Source{DB: a.DB.DB, Client: a.Client, Handlers: a.Handlers, Log: a.Log.Logger},
-		Settings: a.Config.Indexer, Stay: a.Stay,
+	g.Serve(func(ctx context.Context) error { g.Client.Run(ctx); return nil })
+	onlyStores := !slices.ContainsFunc(opts.Endpoints, func(e source.Endpoint) bool { return !e.Kind.Local })
+	ends := (g.Config.Indexer.EndHeight > 0 || onlyStores) && !g.Stay
+	if ends {
+		g.Go(func(ctx context.Context) error { return source.AwaitHopeless(ctx, g.Client) })
+	}
+	g.Pipeline = pipeline.New(pipeline.Options{
+		Index:    pipeline.Index{DB: g.DB.DB, Source: g.Client, Handlers: g.Handlers, Log: g.Log.Logger},
+		Settings: g.Config.Indexer, Stay: g.Stay,
 	})
-	a.Monitor.SetBlocks(a.Pipeline)
-	a.Monitor.AddDead(letters.New(a.DB.DB, a.Pipeline.Refresh))
-	a.Monitor.AddFleet(a.Client.Fleet(), func(e *fleet.Endpoint, into *monitor.Endpoint) {
-		if n := a.Client.Nodes()[e.Index()]; !n.Holds.Empty() {
-			into.Earliest, into.EarliestTime, into.Latest, into.LatestTime = n.Holds.From, n.EarliestTime, n.Holds.To, n.LatestTime
+	g.Monitor.SetBlocks(g.Pipeline)
+	g.watchDeclarations()
+	g.keepChainTables(ends)
+	g.dead = append(g.dead, letters.New(g.DB.DB, g.Pipeline.Refresh))
+	g.Monitor.AddFleet(g.Client.Fleet(), func(e *fleet.Endpoint, into *monitor.Endpoint) {
+		if n := g.Client.Nodes()[e.Index()]; !n.Holds.Empty() {
+			into.Earliest, into.Latest = n.Holds.From, n.Holds.To
+			into.EarliestTime, into.LatestTime = n.EarliestTime, n.LatestTime
 			into.BatchCap = n.BatchCap
+			into.Rendered, into.Wasted = n.Rendered, n.Wasted
 		}
 	})
-	a.handleBlockCommands()
+	g.commands.Pipeline = g.Pipeline
 	return nil
-}
-
-func (a *App) handleBlockCommands() {
-	p := a.Pipeline
-	a.Monitor.Handle(monitor.Pause, func(context.Context, monitor.Command) (monitor.Result, error) {
-		p.SetPaused(true)
-		return monitor.Result{Message: "Indexing is paused."}, nil
-	})
-	a.Monitor.Handle(monitor.Resume, func(context.Context, monitor.Command) (monitor.Result, error) {
-		p.SetPaused(false)
-		return monitor.Result{Message: "Indexing has resumed."}, nil
-	})
-	a.Monitor.Handle(monitor.QueueFirst, func(_ context.Context, cmd monitor.Command) (monitor.Result, error) {
-		missing := p.QueueFirst(cmd.Heights)
-		if missing == 0 {
-			return monitor.Result{Message: "Nothing there is waiting to be fetched."}, nil
-		}
-		return monitor.Result{Message: "Fetching " + monitor.Grouped(missing) + " missing heights first.", Count: missing}, nil
-	})
-	a.Monitor.Handle(monitor.SetWorkers, func(_ context.Context, cmd monitor.Command) (monitor.Result, error) {
-		if cmd.Workers < 0 || cmd.Workers > p.MaxWorkers() {
-			return monitor.Result{}, fmt.Errorf("%w: workers go from 1 to %d (indexer.hard_max), or 0 to fit the host", monitor.ErrInvalid, p.MaxWorkers())
-		}
-		p.SetWorkers(cmd.Workers)
-		return monitor.Result{Message: fmt.Sprintf("Fetching with %d workers.", p.Progress().Workers.Count)}, nil
-	})
 }

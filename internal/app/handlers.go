@@ -3,14 +3,18 @@ package app
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/commit"
+	"github.com/basalt-indexer/basalt/internal/blocks/declared"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/events/declared"
-	"github.com/basalt-indexer/basalt/internal/events/relaypayment"
-	"github.com/basalt-indexer/basalt/internal/store"
+	"github.com/basalt-indexer/basalt/internal/lava/relaypayment"
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/readable"
 )
 
 // builtIn returns the handlers written in Go. A new one is a package and a line here.
@@ -23,7 +27,8 @@ func builtIn() []events.Handler {
 // SelectHandlers returns the handlers that the config selects, and a warning for each name in
 // indexer.handlers that selects none and each declared event that it leaves out.
 func SelectHandlers(cfg *config.Config) (selected []events.Handler, warnings []string) {
-	all := builtIn()
+	chain := chainHandlers(cfg.ChainTables, cfg.ChainMessages)
+	all := append(builtIn(), chain...)
 	for _, event := range cfg.Events {
 		all = append(all, declared.New(event))
 	}
@@ -38,16 +43,30 @@ func SelectHandlers(cfg *config.Config) (selected []events.Handler, warnings []s
 			warnings = append(warnings, fmt.Sprintf("events: %s is declared but not indexed; add it to indexer.handlers", event.Name))
 		}
 	}
+	if len(chain) > 0 && !slices.ContainsFunc(events.Names(chain), cfg.Indexer.Handlers.Selects) {
+		warnings = append(warnings, "chain_tables: they are on but not indexed; add to indexer.handlers "+strings.Join(events.Names(chain), ", "))
+	}
 	return slices.DeleteFunc(all, func(h events.Handler) bool { return !cfg.Indexer.Handlers.Selects(h.Name()) }), warnings
 }
 
 // SetUpHandlers returns the selected handlers, with their tables ready.
-func SetUpHandlers(ctx context.Context, cfg *config.Config, db *store.DB) ([]events.Handler, error) {
+func SetUpHandlers(ctx context.Context, cfg *config.Config, db *pg.DB, log *slog.Logger) ([]events.Handler, error) {
 	handlers, _ := SelectHandlers(cfg)
-	for _, h := range handlers {
-		if err := h.Setup(ctx, db); err != nil {
-			return nil, fmt.Errorf("set up %s: %w", h.Name(), err)
-		}
+	if err := readable.GiveWay(ctx, db, specsOf(handlers)); err != nil {
+		return nil, err
 	}
-	return handlers, nil
+	if err := commit.SetUp(ctx, db, handlers...); err != nil {
+		return nil, err
+	}
+	return handlers, publishTables(ctx, db, log)
+}
+
+// watchDeclarations warns of declared types and keys that never turn up.
+func (g *generation) watchDeclarations() {
+	watch := declared.NewWatch(g.DB.DB, g.Log.Logger, g.Handlers)
+	g.Monitor.AddProblems(watch.Problems)
+	g.Go(func(ctx context.Context) error {
+		watch.Run(ctx, func() (monitor.State, []monitor.Coverage) { return g.Pipeline.Progress().State, g.Pipeline.Coverage() })
+		return nil
+	})
 }

@@ -2,9 +2,11 @@ package app
 
 import (
 	"context"
+	"strings"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/stored"
+	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/monitor/remote"
-	"github.com/basalt-indexer/basalt/internal/monitor/stored"
 )
 
 // serveSocket lets the owner of the data directory attach. Indexing does not depend on it.
@@ -21,9 +23,19 @@ func (a *App) serveSocket(ctx context.Context) error {
 	return nil
 }
 
-func (a *App) setUpFigures(context.Context) error {
-	figures := stored.New(a.DB.DB, a.Handlers)
-	a.Monitor.SetDatabase(figures)
-	a.Monitor.AddData(figures.Data)
+func (g *generation) setUpFigures(context.Context) error {
+	figures := stored.New(g.DB.DB, g.Handlers)
+	g.Monitor.SetDatabase(figures)
+	g.Monitor.AddProblems(g.lockProblems)
+	g.Monitor.AddData(figures.Data)
 	return nil
+}
+
+// lockProblems names the sessions whose locks hold Basalt up.
+func (g *generation) lockProblems() []monitor.Problem {
+	blockers := g.DB.Warnings()
+	if len(blockers) == 0 {
+		return nil
+	}
+	return []monitor.Problem{{Kind: monitor.DatabaseLocked, Text: strings.Join(blockers, "; ")}}
 }

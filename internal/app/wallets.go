@@ -11,7 +11,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/wallet/api"
 	"github.com/basalt-indexer/basalt/internal/wallet/overview"
 	"github.com/basalt-indexer/basalt/internal/wallet/service"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 	"github.com/basalt-indexer/basalt/internal/wallet/webhook"
 )
 
@@ -26,42 +26,52 @@ func OpenWallets(ctx context.Context, cfg *config.Config, db *Database, client *
 
 // setUpWallets runs the pipeline if it is configured, and otherwise only shows the wallets that
 // other processes keep in the database.
-func (a *App) setUpWallets(ctx context.Context) (err error) {
-	cfg := &a.Config.Wallets
+func (g *generation) setUpWallets(ctx context.Context) (err error) {
+	cfg := &g.Config.Wallets
 	if !cfg.Enabled() {
-		if exists, err := signals.Exists(ctx, a.DB.DB); !exists {
+		if exists, err := store.Exists(ctx, g.DB.DB); !exists {
 			return err
 		}
 	}
-	if a.Wallets, err = OpenWallets(ctx, a.Config, a.DB, a.Jobs, a.Log.Logger); err != nil {
+	if g.Wallets, err = OpenWallets(ctx, g.Config, g.DB, g.Jobs, g.Log.Logger); err != nil {
 		return err
 	}
-	w := a.Wallets
-	source := &overview.Source{Store: w.Store, Jobs: a.Jobs, Syncer: w.Syncer, Served: w.History.Chains()}
-	a.Monitor.SetWallets(source)
-	a.Monitor.Handle(monitor.AddWallet, source.AddWallet)
-	a.Monitor.Handle(monitor.ResyncWallet, source.ResyncWallet)
+	w := g.Wallets
+	g.Monitor.SetWallets(&overview.Source{Store: w.Store, Jobs: g.Jobs, Syncer: w.Syncer, Served: w.History.Chains()})
+	g.commands.Wallets = w
 	for _, f := range w.Fleets {
-		a.Monitor.AddFleet(f, func(_ *fleet.Endpoint, e *monitor.Endpoint) { e.Wallet = true })
+		g.Monitor.AddFleet(f, func(_ *fleet.Endpoint, e *monitor.Endpoint) { e.Wallet = true })
+		g.Serve(func(ctx context.Context) error {
+			<-ctx.Done()
+			f.Close()
+			return nil
+		})
 	}
-	a.serveWallets()
+	g.serveWallets()
 	if !cfg.Enabled() {
 		return nil
 	}
-	a.Log.Logger.Info("syncing wallets", "chains", w.Chains(), "consumers", len(cfg.Consumers))
-	return w.Start(ctx)
+	g.Log.Logger.Info("syncing wallets", "chains", w.Chains(), "consumers", len(cfg.Sinks()))
+	return w.Start(ctx, &g.Sinks.Set)
 }
 
-func (a *App) serveWallets() {
-	w := a.Wallets
-	admin := &api.API{Store: w.Store, Admin: w.Admin, Chains: w.Chains(), Log: a.Log.Logger}
+func (g *generation) serveWallets() {
+	if g.webIsOpen {
+		g.Log.Logger.Warn("anyone who can reach web.addr can read every wallet and the log; "+
+			"bind it to loopback (127.0.0.1), or set web.token and web.protect_reads", "addr", g.Config.Web.Addr)
+	}
+	w := g.Wallets
+	admin := &api.API{Store: w.Store, Admin: w.Admin, Do: g.commands.Do, Log: g.Log.Logger}
 	for _, route := range admin.Routes() {
 		if route.Changes {
-			route.Handler = a.Web.RequireToken(route.Handler)
+			route.Handler = g.Web.RequireToken(route.Handler)
 		}
-		a.Web.Handle(route.Pattern, route.Handler)
+		g.Web.Handle(route.Pattern, route.Handler)
 	}
+	const moralis = "POST /webhooks/moralis"
 	if secret := w.Config.MoralisStreams.Secret; secret != "" {
-		a.Web.Handle("POST /webhooks/moralis", webhook.NewMoralis(secret, w.Admin, a.Log.Logger))
+		g.Web.Handle(moralis, webhook.NewMoralis(secret, w.Admin, g.Log.Logger))
+	} else {
+		g.Web.Unmount(moralis)
 	}
 }
