@@ -23,7 +23,8 @@ func (m *model) Confirm(text, detail string, yes func()) { m.question = &questio
 
 func (m *model) answer(action keys.Action) {
 	q := m.question
-	if m.question = nil; action == keys.Open {
+	m.question = nil
+	if action == keys.Open {
 		q.yes()
 	}
 }
@@ -47,17 +48,23 @@ func (m *model) stopDialog(w, h int) draw.Block {
 	if busy := m.env.Workers.Busy; busy > 0 {
 		progress = "Waiting for " + format.Count(busy, "request") + " in flight."
 	}
+	if m.detaching {
+		return dialog("Detaching", w, h, draw.Bold.S("Basalt is moving to the background."), draw.Plain.S(progress))
+	}
 	return dialog("Stopping", w, h, draw.Bold.S("Basalt is stopping."), draw.Plain.S(progress),
 		draw.Dim.S("What is stored is kept; the next start goes on from there."), nil, widget.Key("q", "stop at once"))
 }
 
 // maxTyped is the longest text that a prompt takes.
-const maxTyped = 200
+const maxTyped = 500
 
 type prompt struct {
 	tab.Prompt
 	input textinput.Model
 	err   error
+	// Only the command line has these.
+	suggest    func(typed string) []suggestion
+	completing *completion
 }
 
 // Ask implements tab.Frame.
@@ -74,16 +81,24 @@ func (m *model) typeKey(key tea.KeyMsg, action keys.Action) {
 	p := m.prompt
 	switch action {
 	case keys.Back:
-		if m.prompt = nil; p.Live {
+		m.prompt = nil
+		if p.Live {
 			p.err = p.Accept(p.Initial)
 		}
 	case keys.Open:
-		if p.submit(); p.err == nil {
+		p.submit()
+		if p.err == nil {
 			m.prompt = nil
 		}
+	case keys.Next:
+		p.complete(1)
+	case keys.Prev:
+		p.complete(-1)
 	default:
+		p.completing = nil
 		p.input, _ = p.input.Update(key) // its command only blinks the cursor
-		if p.err = nil; p.Live {
+		p.err = nil
+		if p.Live {
 			p.submit()
 		}
 	}
@@ -93,6 +108,9 @@ func (p *prompt) submit() { p.err = p.Accept(strings.TrimSpace(p.input.Value()))
 
 func (p *prompt) view(w int) draw.Line {
 	label := (draw.Accent | draw.Bold).S(p.Label + ": ")
+	if p.Label == "" {
+		label = (draw.Accent | draw.Bold).S(":")
+	}
 	typed := []rune(p.input.Value())
 	before := draw.Plain.S(string(typed[:p.input.Position()]))
 	after := draw.Plain.S(string(typed[p.input.Position():]))

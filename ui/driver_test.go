@@ -11,7 +11,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
 
-	"github.com/basalt-indexer/basalt/internal/capacity"
+	"github.com/basalt-indexer/basalt/internal/blocks/capacity"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/ui/draw"
 	"github.com/basalt-indexer/basalt/ui/tab"
@@ -65,7 +65,8 @@ func (d *driver) run(cmd tea.Cmd) {
 
 // send draws after the message, as Bubble Tea does.
 func (d *driver) send(msg tea.Msg) {
-	_, cmd := d.m.Update(msg)
+	next, cmd := d.m.Update(msg)
+	d.m = next.(*model)
 	d.m.screen()
 	d.run(cmd)
 }
@@ -142,9 +143,20 @@ var scenes = []struct{ name, keys string }{
 	{"data-snapshots", "5 nnn left"},
 	{"data-anomalies", "5 N"},
 	{"wallets", "6"},
-	{"wallet", "6 enter nn"},
+	{"wallet", "6 enter"},
+	{"wallet-correct", "6 enter nn e"},
 	{"log", "7 k"},
+	{"data-provider", "5 n enter t"},
+	{"explore", "8"},
+	{"explore-validators", "8 N"},
+	{"explore-validator", "8 N enter"},
+	{"explore-block", "8 jjjj enter"},
+	{"explore-transaction", "8 n enter jjjj right j right"},
+	{"explore-address", "8 n enter enter"},
+	{"explore-rows", "8 nn enter / cu>1000 enter"},
 	{"prompt", "/ 12x enter"},
 	{"help", "?"},
-	{"stopping", "q"},
+	{"command-line", ": e tab"},
+	{"quitting", "q"},
+	{"stopping", "q y"},
 }

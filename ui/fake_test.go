@@ -8,11 +8,12 @@ import (
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/monitor/live"
+	"github.com/basalt-indexer/basalt/internal/ops"
 )
 
 // world is all that a fake monitor answers with. Tests change it freely.
 type world struct {
-	Now     monitor.Snapshot
+	Now     monitor.Status
 	Heights []monitor.Coverage
 	Detail  monitor.EndpointDetail
 	Dead    []monitor.DeadRow
@@ -20,7 +21,9 @@ type world struct {
 	Stored  monitor.Data
 	Tracked []monitor.Wallet
 	Ledger  monitor.WalletDetail
+	listed  monitor.WalletQuery
 	Lines   []monitor.LogLine
+	Rowed   stored
 }
 
 // fake answers from a world and records commands. Dead letters are folded,
@@ -30,12 +33,14 @@ type fake struct {
 	err      error // fails every call
 	commands []monitor.Command
 	letters  *live.DeadList
+	rowQuery monitor.RowQuery // the latest
+	searches int
 }
 
 func newFake(t *testing.T) *fake {
 	f := &fake{world: world{
 		Now: fixtureSnapshot(), Heights: []monitor.Coverage{fixtureCoverage()}, Detail: fixtureEndpointDetail(), Dead: fixtureLetters(),
-		Bench: fixtureBenchmark(), Stored: fixtureData(), Ledger: fixtureLedger(), Lines: fixtureLog(),
+		Bench: fixtureBenchmark(), Stored: fixtureData(), Ledger: fixtureLedger(), Lines: fixtureLog(), Rowed: fixtureStored(),
 	}}
 	f.track(50)
 	f.setDead(f.Dead)
@@ -57,7 +62,7 @@ func (f *fake) setDead(rows []monitor.DeadRow) {
 	f.Dead, f.letters = rows, live.NewDeadList(deadSource(rows))
 }
 
-func (f *fake) Snapshot(context.Context) (monitor.Snapshot, error)   { return f.Now, f.err }
+func (f *fake) Snapshot(context.Context) (monitor.Status, error)     { return f.Now, f.err }
 func (f *fake) Coverage(context.Context) ([]monitor.Coverage, error) { return f.Heights, f.err }
 func (f *fake) Benchmark(context.Context) (monitor.Benchmark, error) { return f.Bench, f.err }
 func (f *fake) Data(context.Context) (monitor.Data, error)           { return f.Stored, f.err }
@@ -82,7 +87,11 @@ func (f *fake) DeadLetters(ctx context.Context, q monitor.DeadQuery) (monitor.De
 }
 
 func (f *fake) Wallets(_ context.Context, q monitor.WalletQuery) (monitor.WalletPage, error) {
+	f.listed = q
 	rows := f.Tracked
+	if q.Owners {
+		rows = []monitor.Wallet{{WalletKey: monitor.OwnerKey("Treasury"), Owner: "Treasury", Wallets: 2, State: monitor.WalletSynced, Value: "9100"}}
+	}
 	if q.Filter != "" {
 		rows = slices.DeleteFunc(slices.Clone(rows), func(w monitor.Wallet) bool { return !strings.Contains(w.Address, q.Filter) })
 	}
@@ -100,7 +109,7 @@ func (f *fake) Do(ctx context.Context, cmd monitor.Command) (monitor.Result, err
 	}
 	f.commands = append(f.commands, cmd)
 	if cmd.Op == monitor.RetryDead || cmd.Op == monitor.DismissDead {
-		return f.letters.Do(ctx, cmd)
+		return ops.Table{DeadLetters: f.letters}.Do(ctx, cmd)
 	}
 	return monitor.Result{Message: "Done: " + string(cmd.Op) + "."}, nil
 }
@@ -110,8 +119,27 @@ type deadSource []monitor.DeadRow
 func (deadSource) Counts(context.Context) (monitor.DeadCounts, error) {
 	return monitor.DeadCounts{}, nil
 }
-func (deadSource) Replies(context.Context, []monitor.DeadRow) error     { return nil }
-func (s deadSource) Letters(context.Context) ([]monitor.DeadRow, error) { return slices.Clone(s), nil }
+
+func (s deadSource) Letters(_ context.Context, each func(*monitor.DeadRow)) error {
+	for _, row := range slices.SortedFunc(slices.Values(s), func(a, b monitor.DeadRow) int { return int(a.Heights.From - b.Heights.From) }) {
+		each(&row)
+	}
+	return nil
+}
+
+func (s deadSource) Replies(_ context.Context, rows []monitor.DeadRow) error {
+	byHeight := map[int64]*monitor.DeadRow{}
+	for i := range s {
+		byHeight[s[i].Heights.From] = &s[i]
+	}
+	for i, row := range rows {
+		if row.JobID == 0 {
+			rows[i].Reason = byHeight[row.Heights.From].Reason
+			rows[i].Replies = byHeight[row.Heights.From].Replies
+		}
+	}
+	return nil
+}
 
 func (s deadSource) Dismiss(ctx context.Context, refs []monitor.DeadRef) (int64, error) {
 	return s.Retry(ctx, refs)

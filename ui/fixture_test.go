@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // The fixture is a process in the middle of a backfill, with something in every panel.
@@ -40,14 +40,14 @@ func fixtureEndpoint(name, kind string, health monitor.Health, earliest int64, p
 	}
 }
 
-func fixtureSnapshot() monitor.Snapshot {
+func fixtureSnapshot() monitor.Status {
 	archive := fixtureEndpoint("archive-1", "rpc", monitor.Healthy, 340_000, 38, 210, 0.27)
 	archive.PastKnee, archive.Limit = true, 8
 	flaky := fixtureEndpoint("flaky", "rest", monitor.Cooling, 2_000_000, 7, 95, 0.05)
 	flaky.Reason, flaky.RetryAt, flaky.Errors = "HTTP 429 Too Many Requests", now.Add(12*time.Second), 57
 	flaky.ByClass = []monitor.ClassCount{{Class: "rate_limited", Count: 41}, {Class: "timeout", Count: 16}}
 	provider := monitor.Endpoint{Name: "etherscan", URL: "https://provider.example.org", Kind: "etherscan", Wallet: true, Health: monitor.Probing}
-	return monitor.Snapshot{
+	return monitor.Status{
 		At: now, State: monitor.Backfilling,
 		Process: monitor.Process{Version: "v1.0.0", Host: "indexer-1", PID: 4242, StartedAt: now.Add(-41 * time.Minute), MemoryBytes: 96 << 20, Blocks: true, Wallets: true},
 		Chain:   monitor.Chain{ID: "lava-mainnet-1", Genesis: 1, GenesisTime: now.AddDate(-2, 0, 0), Tip: tip, TipTime: now.Add(-4 * time.Second), Start: 1},
@@ -157,6 +157,7 @@ func fixtureData() monitor.Data {
 		d.TopChains = append(d.TopChains, monitor.Usage{Name: chain, CU: cu, Relays: cu / 20})
 		d.TopProviders = append(d.TopProviders, monitor.Usage{Name: fmt.Sprintf("lava@1%038d", i), CU: cu / 3, Relays: cu / 60})
 	}
+	d.TopProviders[0].Moniker = "Flint Nodes"
 	for _, name := range []string{"provider_rewards", "denom_prices", "supply"} {
 		s := monitor.Snapshotter{Name: name, LastRunAt: now.Add(-3 * time.Minute), NextRunAt: now.Add(7 * time.Minute)}
 		for i := range 14 {
@@ -175,26 +176,43 @@ func fixtureWallet(i int) monitor.Wallet {
 		State:     []monitor.WalletState{monitor.WalletSynced, monitor.WalletSynced, monitor.WalletSyncing, monitor.WalletSynced, monitor.WalletQueued}[i%5],
 		SyncedAt:  now.Add(-time.Minute), Checkpoint: 21_004_117, Actions: int64(340 + i%977), Realized: monitor.Decimal(fmt.Sprintf("%d.505", 1204-i%9*311)),
 	}
-	if i == 3 {
+	w.ChainName, w.Label, w.Owner = "ethereum", []string{"trading", "cold", ""}[i%3], []string{"Treasury", "Fund I", "", "Treasury"}[i%4]
+	w.Value, w.Unrealized = monitor.Decimal(fmt.Sprint(50_700+i%7*i%7*411_003)), monitor.Decimal(fmt.Sprint(1250-i%5*907))
+	switch i {
+	case 0:
+		w.Unpriced = 1
+		w.Doubts = "1 balance differs, no-internal history, 3 unpriced sales"
+		w.Partial = true
+	case 1:
+		w.Doubts = "1 opening lot"
+	case 3:
 		w.State, w.Reason, w.Realized = monitor.WalletFailed, "every provider timed out", ""
 	}
 	return w
 }
 
 func fixtureLedger() monitor.WalletDetail {
+	holder := fixtureWallet(0).WalletKey
 	d := monitor.WalletDetail{
+		Wallet: fixtureWallet(0), Cost: "49450.5", Fees: "88.2", PricedAt: now.Add(-2 * time.Minute),
+		Trading:     []monitor.Trading{{Period: "7d", Trades: 1, WinRate: "1", Volume: "5200", Gain: "200"}, {Period: "all", Trades: 12, WinRate: "0.6", Volume: "91200", Gain: "1204.5"}},
+		Corrections: []monitor.MadeCorrection{{ID: 7, Holder: holder, Text: "token 0xbad0…0bad is spam", At: now, Standing: "in force"}},
 		Positions: []monitor.Position{
-			{Token: "WETH", Quantity: "12.500000000000000001", Cost: "31250", Realized: "1410.25"},
-			{Token: "USDC", Quantity: "18200.5", Cost: "18200.5", Realized: "-205.75"}, {Token: "PEPE", Quantity: "0.00000001", Note: "unpriced"},
+			{Token: "WETH", Quantity: "12.500000000000000001", Cost: "31250", Realized: "1410.25",
+				ID: "native", Holder: holder, Price: "2600", PricedAt: now.Add(-2 * time.Minute), Value: "32500", Unrealized: "1250"},
+			{Token: "USDC", Quantity: "18200.5", Cost: "18200.5", Realized: "-205.75", ID: "0xusdc", Value: "18200.5", Unrealized: "0"},
+			{Token: "PEPE", Quantity: "0.00000001", Note: "unpriced"},
 		},
 		Lots: []monitor.Lot{{Token: "WETH", Block: 20_100_000, OpenedAt: now.AddDate(0, -1, 0), Quantity: "12.5", Cost: "31250"}},
 		Signals: []monitor.Signal{
-			{Type: "SWAP", Block: 21_000_000, At: now.Add(-time.Hour), Legs: []monitor.Leg{{Token: "USDC", Quantity: "5200", Value: "5200"}, {Token: "WETH", Quantity: "-2", Value: "5200"}}},
-			{Type: "BUY", Block: 20_100_000, At: now.AddDate(0, -1, 0), Legs: []monitor.Leg{{Token: "WETH", Quantity: "14.5", Value: "36250"}}},
+			{ID: "s1", Holder: holder, Nature: "trade", Type: "SWAP", Block: 21_000_000, At: now.Add(-time.Hour),
+				Legs: []monitor.Leg{{ID: "0xusdc", Token: "USDC", Quantity: "5200", Value: "5200"}, {ID: "native", Token: "WETH", Quantity: "-2", Value: "5200"}}},
+			{ID: "s2", Nature: "own_transfer", Type: "BUY", Block: 20_100_000, At: now.AddDate(0, -1, 0), Legs: []monitor.Leg{{Token: "WETH", Quantity: "14.5", Value: "36250"}}},
 		},
 	}
 	for i, usd := range []monitor.Decimal{"-120", "-310", "90", "420", "380", "900", "1204.505"} {
 		d.PnL = append(d.PnL, monitor.PnLPoint{At: now.AddDate(0, 0, 5*i-30), Realized: usd})
+		d.Daily = append(d.Daily, monitor.DayValue{Day: now.AddDate(0, 0, 5*i-30), Value: monitor.Decimal(fmt.Sprint(36_300 + i*i*400))})
 	}
 	return d
 }

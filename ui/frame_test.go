@@ -16,12 +16,12 @@ func attached(_ *fake, o *Options) { o.Stop = nil }
 
 func TestTabsAnswerToDigitsAndCycle(t *testing.T) {
 	d := drive(t).sees("[1 Coverage]")
-	d.press("5").sees("[5 Data]").press("tab ]").sees("[7 Log]").press("tab").sees("[1 Coverage]")
-	d.press("[ shift+tab").sees("[6 Wallets]")
+	d.press("5").sees("[5 Data]").press("tab ]").sees("[7 Log]").press("tab").sees("[8 Explore]").press("tab").sees("[1 Coverage]")
+	d.press("[ shift+tab").sees("[7 Log]")
 }
 
 func TestTheTabBarKeepsItsNamesAt80Columns(t *testing.T) {
-	drive(t, func(f *fake, _ *Options) { f.Now.Dead.Permanent = 100_000 }).sees("[1 Coverage]", "Dead letters·99+", "7 Log")
+	drive(t, func(f *fake, _ *Options) { f.Now.Dead.Permanent = 100_000 }).sees("[1 Coverage]", "3 Dead·99+", "7 Log", "8 Explore")
 }
 
 func TestAWalletsOnlyProcessOpensOnItsTab(t *testing.T) {
@@ -43,7 +43,7 @@ func TestMergedKeysAreSeparatedButAPasteIsNot(t *testing.T) {
 }
 
 func TestQuittingShowsTheDrainAndAgainCancels(t *testing.T) {
-	d := drive(t).press("q").sees("draining", "Basalt is stopping", "29 requests in flight").press("ctrl+c")
+	d := drive(t).press("q y").sees("draining", "Basalt is stopping", "29 requests in flight").press("ctrl+c")
 	if d.stops != 2 || len(d.messages) != 0 {
 		t.Errorf("%d stops and %v: the console must stay until the work has ended", d.stops, d.messages)
 	}
@@ -56,7 +56,7 @@ func TestQClosesTheHelpWithoutStopping(t *testing.T) {
 }
 
 func TestNoKeyActsBehindTheStopDialog(t *testing.T) {
-	if d := drive(t).press("3 j q d P / q").sent(); d.stops != 2 {
+	if d := drive(t).press("3 j q y d P / : q").sent(); d.stops != 2 {
 		t.Errorf("%d stops, want 2", d.stops)
 	}
 }
@@ -155,7 +155,7 @@ func TestWarningsStayAndTheHelpListsThemAll(t *testing.T) {
 
 func TestTheBenchmarkAloneHasNoOtherTab(t *testing.T) {
 	d := drive(t, func(_ *fake, o *Options) { o.BenchmarkOnly = true }).sees("[Benchmark]", "knee at 16").lacks("Coverage")
-	d.press("1").sees("Only the benchmark runs here", "knee at 16").press("a").sees("put the advice in your config").sent()
+	d.press("1").sees("Only the benchmark runs here", "knee at 16").press("a").sees("W saves the advice").sent()
 }
 
 // Bubble Tea sends whole lines, so a second's cost is the size of those that change.

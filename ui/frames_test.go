@@ -90,7 +90,7 @@ func TestTooSmallSaysBothSizesAndTakesNoOrders(t *testing.T) {
 	d := drive(t).press("3")
 	d.resize(40, 10)
 	d.press("j d").sees("40x10", "60x20").sent()
-	if d.press("q"); d.stops != 1 {
+	if d.press("q").sees("Stop indexing?").press("y"); d.stops != 1 {
 		t.Error("q must still stop")
 	}
 }
@@ -184,7 +184,7 @@ func TestASCIIOnly(t *testing.T) {
 
 // Keys come in any order, between resizes and while rows come and go.
 func TestRandomUse(t *testing.T) {
-	words := strings.Fields("1 2 3 4 5 6 7 up down left right pgup pgdown g G H L enter esc space + - 0 n N / f d D e E r R w t s x a o c v y p P ?")
+	words := strings.Fields("1 2 3 4 5 6 7 8 8 b up down left right pgup pgdown g G H L enter esc space + - 0 n N / f d D e E r R w t s x a o c v y p P ? : F tab")
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()

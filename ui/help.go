@@ -3,7 +3,9 @@ package ui
 import (
 	"strings"
 
+	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/ui/draw"
+	"github.com/basalt-indexer/basalt/ui/format"
 	"github.com/basalt-indexer/basalt/ui/keys"
 )
 
@@ -15,7 +17,7 @@ func (m *model) helpView(w, h int) draw.Block {
 		columns = 2
 	}
 	inner := (w - 4) / columns
-	lines := draw.Stack(m.warningList(inner), keyList(m.tabs[m.active].Scope(), inner))
+	lines := draw.Stack(m.problemList(inner), keyList(m.scope(), inner))
 	if general := draw.Stack(keyList(keys.Everywhere, inner), keyList(keys.Lists, inner)); columns == 1 {
 		lines = draw.Stack(lines, general)
 	} else {
@@ -23,6 +25,9 @@ func (m *model) helpView(w, h int) draw.Block {
 	}
 
 	p := m.env.Process
+	if m.overview.shown {
+		p = monitor.Process{}
+	}
 	panel := draw.Panel{Title: draw.Bold.S("Keys"), Focused: true, Note: draw.Dots(draw.Dim.S(p.Version), draw.Dim.S(p.Host))}
 	if p.PID > 0 {
 		panel.Note = draw.Dots(panel.Note, draw.Dim.F("pid %d", p.PID))
@@ -36,10 +41,17 @@ func (m *model) helpView(w, h int) draw.Block {
 	return m.help.Around(panel, w, h, lines[:len(lines)-1])
 }
 
-func (m *model) warningList(w int) draw.Block {
+func (m *model) problemList(w int) draw.Block {
+	if m.overview.shown {
+		return nil
+	}
 	var out draw.Block
-	for _, warning := range m.env.Warnings {
-		out = append(out, draw.Warn.S("▲ "+warning).Wrap(w-1)...)
+	for _, p := range m.env.AllProblems() {
+		line := problemLine(p)
+		if !p.Since.IsZero() {
+			line = draw.Cat(line, draw.Dim.F(" (for %s)", format.Duration(m.env.At.Sub(p.Since))))
+		}
+		out = append(out, line.Wrap(w-1)...)
 	}
 	if out != nil {
 		out = append(out, nil)
@@ -53,7 +65,8 @@ func keyList(scope keys.Scope, w int) draw.Block {
 	for _, b := range keys.In(scope) {
 		caps := draw.Accent.S("  " + strings.Join(b.Caps(), " "))
 		for _, row := range draw.Plain.S(b.Help).Wrap(w - capsWidth) {
-			out, caps = append(out, draw.Cat(caps.Left(capsWidth), row)), nil
+			out = append(out, draw.Cat(caps.Left(capsWidth), row))
+			caps = nil
 		}
 	}
 	return append(out, nil)

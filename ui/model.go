@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/basalt-indexer/basalt/ui/tab/data"
 	"github.com/basalt-indexer/basalt/ui/tab/dead"
 	"github.com/basalt-indexer/basalt/ui/tab/endpoints"
+	"github.com/basalt-indexer/basalt/ui/tab/explore"
 	"github.com/basalt-indexer/basalt/ui/tab/logs"
 	"github.com/basalt-indexer/basalt/ui/tab/wallets"
 	"github.com/basalt-indexer/basalt/ui/widget"
@@ -30,9 +32,10 @@ const (
 	deadTab      = 2
 	benchmarkTab = 3
 	walletsTab   = 5
+	exploreTab   = 7
 )
 
-// model is the frame: it owns the size, the keys and the snapshot, and lends
+// model is the frame: it owns the size, the keys and the status, and lends
 // the middle of the screen to one tab.
 type model struct {
 	ctx       context.Context
@@ -47,14 +50,20 @@ type model struct {
 	chosen        bool // the operator has picked a tab
 	warmed        bool // every tab has loaded once, so keys typed ahead of a switch find their rows
 
-	snapshot tab.Query[struct{}, monitor.Snapshot]
-	age      int // ticks since the last snapshot arrived
-	chartAge int
-	frozen   bool
-	stopping bool
+	status    tab.Query[struct{}, monitor.Status]
+	age       int // ticks since the last status arrived
+	chartAge  int
+	frozen    bool
+	leaving   bool // the operator is being asked whether to stop
+	stopping  bool
+	detaching bool // the stop is one that Detach began
+
+	overview overview
+	next     *model // takes the screen over, once the operator has switched to another instance
 
 	help     *widget.Scroll // nil while hidden
 	question *question
+	sheet    *sheet
 	prompt   *prompt
 	flash    flash
 	orders   []order
@@ -65,7 +74,7 @@ type model struct {
 
 func newModel(ctx context.Context, opts Options, painter *draw.Painter, clipboard io.Writer) *model {
 	m := &model{ctx: ctx, opts: opts, painter: painter, clipboard: clipboard}
-	m.env = &tab.Env{Frame: m, Alone: opts.BenchmarkOnly, Export: opts.Export}
+	m.env = &tab.Env{Frame: m, Alone: opts.BenchmarkOnly, Export: opts.Export, Follow: m.follow}
 	m.tabs = []namedTab{
 		{coverage.New(m.env), "Coverage"},
 		{endpoints.New(m.env), "Endpoints"},
@@ -74,20 +83,22 @@ func newModel(ctx context.Context, opts Options, painter *draw.Painter, clipboar
 		{data.New(m.env), "Data"},
 		{wallets.New(m.env), "Wallets"},
 		{logs.New(m.env), "Log"},
+		{explore.New(m.env), "Explore"},
 	}
 	if opts.BenchmarkOnly {
 		m.active, m.chosen = benchmarkTab, true
 	}
-	m.snapshot.Fetch = func(ctx context.Context, from monitor.Monitor, _ struct{}) (monitor.Snapshot, error) {
-		ctx, cancel := context.WithTimeout(ctx, snapshotTimeout)
+	m.status.Fetch = func(ctx context.Context, from monitor.Monitor, _ struct{}) (monitor.Status, error) {
+		ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 		defer cancel()
 		return from.Snapshot(ctx)
 	}
-	m.snapshot.Arrived = func(struct{}, monitor.Snapshot) { m.adopt(m.snapshot.Answer) }
+	m.status.Arrived = func(struct{}, monitor.Status) { m.adopt(m.status.Answer) }
+	m.prepareOverview()
 	return m
 }
 
-const snapshotTimeout = 5 * time.Second
+const statusTimeout = 5 * time.Second
 
 type (
 	tick    struct{}
@@ -115,7 +126,13 @@ func (m *model) awaitStop() tea.Msg {
 }
 
 func (m *model) showStop() {
-	m.stopping, m.frozen, m.help, m.question, m.prompt = true, false, nil, nil, nil
+	m.stopping = true
+	m.leaving = false
+	m.frozen = false
+	m.help = nil
+	m.question = nil
+	m.sheet = nil
+	m.prompt = nil
 }
 
 // Update implements tea.Model.
@@ -127,6 +144,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyMsg:
 		for _, key := range separate(msg) {
 			m.press(key)
+			m = cmp.Or(m.next, m)
 		}
 	case resumed:
 		msg()
@@ -152,13 +170,20 @@ func (m *model) tick() {
 	}
 }
 
-func (m *model) poll() { m.snapshot.Ask(m, struct{}{}) }
+func (m *model) poll() {
+	if m.opts.Instances != nil && (m.overview.shown || !m.overview.list.Loaded) {
+		m.overview.list.Ask(m, struct{}{})
+	}
+	if m.opts.Monitor != nil {
+		m.status.Ask(m, struct{}{})
+	}
+}
 
 // cellsPerSecond is how much screen can be redrawn each second within the
 // budget of 5 KB/s.
 const cellsPerSecond = 2200
 
-func (m *model) adopt(s monitor.Snapshot) {
+func (m *model) adopt(s monitor.Status) {
 	m.age = 0
 	if m.frozen {
 		return
@@ -173,7 +198,7 @@ func (m *model) adopt(s monitor.Snapshot) {
 	warm := !m.warmed && s.State != monitor.Starting && !m.opts.BenchmarkOnly
 	m.warmed = m.warmed || warm
 	for i, t := range m.tabs {
-		if i == m.active || warm {
+		if i == m.active && !m.overview.shown || warm {
 			t.Refresh()
 		}
 	}

@@ -38,7 +38,8 @@ func (o *output) Write(p []byte) (int, error) {
 	o.since.Store(&now)
 	defer o.since.Store(nil)
 
-	written, own := make(chan struct{}), bytes.Clone(p)
+	written := make(chan struct{})
+	own := bytes.Clone(p)
 	go func() {
 		if _, err := o.File.Write(own); err != nil {
 			o.abandon()

@@ -1,10 +1,13 @@
 package ui
 
 import (
+	"slices"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/ui/keys"
+	"github.com/basalt-indexer/basalt/ui/tab"
 	"github.com/basalt-indexer/basalt/ui/widget"
 )
 
@@ -28,15 +31,34 @@ func separate(msg tea.KeyMsg) []tea.KeyMsg {
 // scopes lists where a key is looked up, first to last.
 func (m *model) scopes() []keys.Scope {
 	switch {
+	case m.leaving:
+		return []keys.Scope{keys.Leaving}
+	case m.prompt != nil && m.prompt.suggest != nil:
+		return []keys.Scope{keys.Commands}
 	case m.prompt != nil:
 		return []keys.Scope{keys.Typing}
 	case m.question != nil:
 		return []keys.Scope{keys.Question}
+	case m.sheet != nil:
+		return []keys.Scope{keys.Review, keys.Lists}
 	case m.help != nil:
 		return []keys.Scope{keys.Lists, keys.Everywhere}
 	}
-	return []keys.Scope{m.tabs[m.active].Scope(), keys.Lists, keys.Everywhere}
+	return []keys.Scope{m.scope(), keys.Lists, keys.Everywhere}
 }
+
+// scope is that of what fills the middle of the screen.
+func (m *model) scope() keys.Scope {
+	if m.overview.shown {
+		return keys.Overview
+	}
+	return m.tabs[m.active].Scope()
+}
+
+// needInstance are the frame's actions that mean nothing in the overview.
+var needInstance = []keys.Action{keys.GoToTab, keys.NextTab, keys.PrevTab, keys.Freeze, keys.Pause, keys.Reload, keys.Save}
+
+const readOnlyRefusal = "This view is read-only. Attach on the indexer's host, or give a token."
 
 func (m *model) press(key tea.KeyMsg) {
 	binding, bound := keys.Find(key.String(), m.scopes()...)
@@ -44,28 +66,39 @@ func (m *model) press(key tea.KeyMsg) {
 	case m.prompt != nil:
 		m.typeKey(key, binding.Action)
 	case !bound:
+	case m.leaving:
+		m.answerLeaving(binding.Action)
 	case m.question != nil:
 		m.answer(binding.Action)
+	case m.sheet != nil:
+		m.review(binding.Action)
+	case m.overview.shown && slices.Contains(needInstance, binding.Action):
+		m.Refuse("Open an instance first, with enter.")
 	case binding.Command && m.env.Process.ReadOnly:
-		m.Refuse("This view is read-only. Attach on the indexer's host, or give a token.")
+		m.Refuse(readOnlyRefusal)
 	case m.help != nil && key.String() == "q": // as in a pager; it must not stop indexing
 		m.help = nil
+	case key.String() == "q" && m.inDetail():
+		m.act(keys.Back, key)
+	case key.String() == "q":
+		m.askToLeave()
 	case m.stopping && binding.Action != keys.Quit: // the tab is behind the dialog
-	case m.actOnFrame(binding.Action, key):
-	case m.help != nil:
-		if !m.help.Move(binding.Action) {
-			m.help = nil
-		}
-	case m.snapshot.Loaded && !m.tooSmall(): // never act on what cannot be seen
-		m.tabs[m.active].Act(binding.Action)
+	default:
+		m.act(binding.Action, key)
 	}
 }
 
-// actOnFrame reports whether the action was the frame's own.
-func (m *model) actOnFrame(action keys.Action, key tea.KeyMsg) bool {
+// act carries out the frame's own actions, and passes the rest to the help or the tab in view.
+func (m *model) act(action keys.Action, key tea.KeyMsg) {
 	switch action {
 	case keys.Quit:
 		m.quit()
+	case keys.CommandLine:
+		if !m.tooSmall() {
+			m.openCommandLine()
+		}
+	case keys.Instances:
+		m.showOverview()
 	case keys.Help:
 		m.toggleHelp()
 	case keys.GoToTab:
@@ -79,25 +112,25 @@ func (m *model) actOnFrame(action keys.Action, key tea.KeyMsg) bool {
 		m.poll()
 	case keys.Pause:
 		m.togglePause()
+	case keys.Reload:
+		m.Do(monitor.Command{Op: monitor.Reload})
+	case keys.Save:
+		m.Do(monitor.Command{Op: monitor.SaveConfig})
 	case keys.Redraw:
 		m.pending = append(m.pending, tea.ClearScreen)
 	case keys.Suspend:
 		m.suspend()
 	default:
-		return false
+		if m.help != nil {
+			if scrolled := m.help.Move(action); !scrolled {
+				m.help = nil
+			}
+		} else if m.overview.shown && !m.tooSmall() {
+			m.actInOverview(action)
+		} else if m.status.Loaded && !m.tooSmall() { // never act on what cannot be seen
+			m.tabs[m.active].Act(action)
+		}
 	}
-	return true
-}
-
-func (m *model) attached() bool { return m.opts.Stop == nil }
-
-func (m *model) quit() {
-	if m.attached() {
-		m.pending = append(m.pending, tea.Quit)
-		return
-	}
-	m.opts.Stop()
-	m.showStop()
 }
 
 func (m *model) suspend() {
@@ -132,6 +165,17 @@ func (m *model) show(i int) {
 		m.Refuse("Only the benchmark runs here. Start without -benchmark for the other tabs.")
 		return
 	}
-	m.active, m.chosen, m.help = i%len(m.tabs), true, nil
+	m.active = i % len(m.tabs)
+	m.chosen = true
+	m.help = nil
 	m.tabs[m.active].Refresh()
+}
+
+func (m *model) follow(link tab.Link) {
+	from, to := m.active, exploreTab
+	if link.Table == "" {
+		to = deadTab
+	}
+	m.tabs[to].Tab.(tab.Host).Receive(link, func() { m.show(from) })
+	m.show(to)
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -33,7 +34,8 @@ type order struct {
 // Do implements tab.Frame. Commands are sent one at a time, in the order of their keys.
 func (m *model) Do(cmd monitor.Command, then ...func(monitor.Result)) {
 	m.frozen = false
-	if m.orders = append(m.orders, order{cmd, then}); len(m.orders) == 1 {
+	m.orders = append(m.orders, order{cmd, then})
+	if len(m.orders) == 1 {
 		m.send(m.orders[0])
 	}
 }
@@ -42,16 +44,19 @@ func (m *model) send(o order) {
 	m.Go(func(ctx context.Context, to monitor.Monitor) func() {
 		result, err := to.Do(ctx, o.cmd)
 		return func() {
-			if err != nil {
+			if m.openSheet(o.cmd, result, err) {
+				m.flash = flash{}
+			} else if err != nil {
 				m.notify(draw.Bad.F("✕ %v", err), 10)
 			} else {
-				m.Say("%s", result.Message)
+				m.Say("%s", cmp.Or(result.Warning, result.Message))
 				for _, then := range o.then {
 					then(result)
 				}
 			}
 			m.poll()
-			if m.orders = m.orders[1:]; len(m.orders) > 0 {
+			m.orders = m.orders[1:]
+			if len(m.orders) > 0 {
 				m.send(m.orders[0])
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 func TestOneHoleAmongMillionsShows(t *testing.T) {
@@ -51,7 +51,7 @@ func TestEachHandlerHasATimeline(t *testing.T) {
 			f.Heights = append(f.Heights, monitor.Coverage{Handler: fmt.Sprint("transfer_", i), Window: heights(2_000_000, tip)})
 		}
 	})
-	d.sees("▸ "+payments, "transfer_0", "handler 1 of 9").press("jjjjjjjj").sees("▸ transfer_7", "64,637 missing")
+	d.sees("▸ "+payments, "transfer_0", "transfer_7").press("jjjjjjjj").sees("▸ transfer_7", "104,518 missing")
 }
 
 func TestEndpointCommandsFollowTheSelectedName(t *testing.T) {
@@ -121,6 +121,20 @@ func TestOnlyBulkActionsAskAndTheyGiveTheCount(t *testing.T) {
 	d.sent(onRows(monitor.RetryDead, ref(4_100_000, 4_100_011), monitor.DeadRef{JobID: 77})).lacks("marked")
 	d.press("/ no_results enter D").sees(`Dismiss 13 dead letters matching "no_results"?`).press("y")
 	d.sent(onRows(monitor.DismissDead, ref(4_100_000, 4_100_011), ref(4_500_000, 4_500_000)))
+}
+
+func TestAThousandRowsCanBeMarked(t *testing.T) {
+	d := drive(t, func(f *fake, _ *Options) {
+		var rows []monitor.DeadRow
+		for i := range int64(1001) {
+			rows = append(rows, deadHeight(1+2*i, "malformed", monitor.Retrying))
+		}
+		f.setDead(rows)
+	}).press("3")
+	for range 1001 {
+		d.press("space")
+	}
+	d.sees("1000 marked", "At most 1,000 rows can be marked")
 }
 
 func TestWithNothingSelectedNothingIsSent(t *testing.T) {
@@ -245,9 +259,18 @@ func TestDataDatesAndSnapshotRetry(t *testing.T) {
 
 func TestWalletsAddResyncAndOpen(t *testing.T) {
 	d := drive(t).press("6 jjj").sees("every provider timed out").press("r").sent(monitor.Command{Op: monitor.ResyncWallet, Wallet: fixtureWallet(3).WalletKey})
-	d.press("enter").sees("WETH", "$31,250.00", "<0.000001", "unpriced").press("nn").sees("SWAP", "-2 WETH → 5,200 USDC")
+	d.press("enter").sees("WETH", "$32,500.00", "+$1,250.00", "<0.000001", "no price", "Allocation", "64 %").press("nn").sees("SWAP", "-2 WETH → 5,200 USDC")
 	d.press("esc a enter").sees("give one address").press("0x002a space evm:1 enter")
 	d.sent(monitor.Command{Op: monitor.AddWallet, Wallet: monitor.WalletKey{Address: "0x002a", Chain: "evm:1"}}).sees("/0x002a")
+}
+
+func TestAWalletIsRemovedOrBlacklistedOnlyAfterAQuestion(t *testing.T) {
+	on := func(op monitor.Op) monitor.Command {
+		return monitor.Command{Op: op, Wallet: fixtureWallet(0).WalletKey}
+	}
+	d := drive(t).press("6 d").sees("Remove "+fixtureWallet(0).Address, "deleted.").press("n").sent()
+	d.press("b").sees("Its rows stay").sent().press("y").sent(on(monitor.BlacklistWallet))
+	d.press("enter d y").sent(on(monitor.RemoveWallet))
 }
 
 func TestLogFiltersFollowsAndHolds(t *testing.T) {

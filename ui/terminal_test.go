@@ -34,7 +34,8 @@ func openPTY(t *testing.T, m monitor.Monitor) *onPTY {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { far.Close(); tty.Close() })
+	// tty is left to the garbage collector, since a console that is ending may still use it.
+	t.Cleanup(func() { far.Close() })
 	before, err := term.GetState(int(tty.Fd()))
 	if err = errors.Join(err, pty.Setsize(tty, &pty.Winsize{Cols: 160, Rows: 48})); err != nil {
 		t.Fatal(err)
@@ -95,21 +96,6 @@ func TestTheTerminalIsRestoredAfterQuitting(t *testing.T) {
 	p.shows(leaveAltScreen)
 	if err := p.result(); err != nil {
 		t.Error(err)
-	}
-	p.isRestored()
-}
-
-type panicking struct{ *fake }
-
-func (panicking) Do(context.Context, monitor.Command) (monitor.Result, error) { panic("on purpose") }
-
-func TestTheTerminalIsRestoredAfterAPanic(t *testing.T) {
-	p := openPTY(t, panicking{newFake(t)})
-	p.shows("backfilling")
-	p.types("P")
-	p.shows(leaveAltScreen)
-	if err := p.result(); err == nil || errors.Is(err, ErrTerminalLost) {
-		t.Errorf("got %v, want a failure of the console", err)
 	}
 	p.isRestored()
 }

@@ -24,12 +24,18 @@ type Options struct {
 	ASCII   bool
 	// BenchmarkOnly shows that tab alone.
 	BenchmarkOnly bool
-	// Stop is called for each press of the quit key, and Stopping is closed once
+	// Stop is called each time that the operator confirms a quit, and Stopping is closed once
 	// a stop is under way, whoever asked for it. Both are nil in an attached
 	// view, which the quit key simply closes.
 	Stop     func()
 	Stopping <-chan struct{}
 	Export   tab.Export
+	// Detach, if set, begins a stop after which the work goes on without the terminal, or says why it cannot.
+	Detach func() error
+	// Instances, if set, lists what an attached view can switch to, and Name is Monitor's among
+	// them. With no Monitor, the view opens on that list.
+	Instances func(context.Context) ([]monitor.Instance, error)
+	Name      string
 }
 
 // ErrTerminalLost means that the terminal can no longer be read or written.

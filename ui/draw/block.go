@@ -87,7 +87,8 @@ func (p Panel) Draw(w, h int, fill func(w, h int) Block) Block {
 	if w < 5 || h < 3 {
 		return Block{}.Fit(w, h)
 	}
-	ink, border := Rule, lipgloss.RoundedBorder()
+	ink := Rule
+	border := lipgloss.RoundedBorder()
 	if p.Focused {
 		ink = Accent
 	}

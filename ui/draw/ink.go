@@ -9,7 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 // Ink is the role of a piece of text: one colour, and any attributes ORed in.

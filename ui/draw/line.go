@@ -96,7 +96,8 @@ func cut(s string, lo, hi int) string {
 		} else {
 			b.WriteString(strings.Repeat(" ", max(min(at+w, hi)-max(at, lo), 0)))
 		}
-		s, at = s[len(cluster):], at+w
+		s = s[len(cluster):]
+		at += w
 	}
 	return b.String()
 }
@@ -155,7 +156,8 @@ func (l Line) Wrap(w int) Block {
 			end = ansi.StringWidth(head[:i])
 			next = end + 1
 		}
-		out, l = append(out, l.Slice(0, end)), l.Slice(next, l.Width())
+		out = append(out, l.Slice(0, end))
+		l = l.Slice(next, l.Width())
 	}
 	return append(out, l)
 }
@@ -171,12 +173,14 @@ type Cell struct {
 func Cells(cells []Cell) Line {
 	var out Line
 	for len(cells) > 0 {
-		ink, n := cells[0].Ink, 0
+		ink := cells[0].Ink
+		n := 0
 		var b strings.Builder
 		for ; n < len(cells) && cells[n].Ink == ink; n++ {
 			b.WriteRune(max(cells[n].Glyph, ' '))
 		}
-		out, cells = append(out, run{b.String(), n, ink}), cells[n:]
+		out = append(out, run{b.String(), n, ink})
+		cells = cells[n:]
 	}
 	return out
 }

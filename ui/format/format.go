@@ -9,7 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // Unknown stands for a value that was not measured.
@@ -27,12 +28,7 @@ func group(digits string) string {
 }
 
 // Count puts a noun after a number: "1 height", "2 heights".
-func Count[T int | int64](n T, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return Int(n) + " " + noun
-}
+func Count[T int | int64](n T, noun string) string { return monitor.Counted(int64(n), noun) }
 
 // Height is Int, except that zero is unknown.
 func Height(h int64) string {
@@ -125,7 +121,8 @@ func Bytes(n int64) string {
 	if n <= 0 {
 		return Unknown
 	}
-	v, units := float64(n), []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
+	v := float64(n)
+	units := []string{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"}
 	for ; v >= 999.5; v /= 1024 {
 		units = units[1:]
 	}

@@ -74,7 +74,8 @@ func Start() (dismiss func(), err error) {
 func stand(crashes, ready *os.File) {
 	signal.Ignore(syscall.SIGTTOU, syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT)
 	modes, err := term.GetState(syscall.Stdin)
-	if ready.Close(); err != nil {
+	ready.Close()
+	if err != nil {
 		return
 	}
 	first := make([]byte, 1)

@@ -20,10 +20,20 @@ const (
 	Dead       Scope = "Dead letters"
 	Benchmark  Scope = "Benchmark"
 	Data       Scope = "Data"
+	Sinks      Scope = "Sinks, on the Data tab"
 	Wallets    Scope = "Wallets"
-	Wallet     Scope = "One wallet"
+	Wallet     Scope = "One wallet or owner"
+	Correcting Scope = "A correction"
 	Log        Scope = "Log"
+	Explore    Scope = "Explore"
+	TxList     Scope = "A block or an address"
+	Tree       Scope = "A transaction or a validator"
+	Rows       Scope = "A table's rows"
+	Overview   Scope = "The overview"
 	Question   Scope = "Questions"
+	Review     Scope = "A change to the config file"
+	Leaving    Scope = "On quitting"
+	Commands   Scope = "The command line"
 	Typing     Scope = "While typing"
 )
 
@@ -82,6 +92,21 @@ const (
 	ExportCSV
 	Add
 	Follow
+	Remove
+	Blacklist
+	Assign
+	Group
+	Reverse
+	Correct
+	Undo
+	Browse
+	Letters
+	Parent
+	CommandLine
+	Detach
+	Instances
+	Reload
+	Save
 )
 
 // Binding ties keys, by Bubble Tea's names for them, to an action.

@@ -24,7 +24,7 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 func TestNoKeyHasTwoMeanings(t *testing.T) {
 	for _, s := range table {
 		scopes := []Scope{s.scope, Lists, Everywhere}
-		if s.scope == Question || s.scope == Typing {
+		if slices.Contains([]Scope{Question, Review, Leaving, Commands, Typing}, s.scope) {
 			scopes = scopes[:1]
 		}
 		meaning := map[string]Action{}

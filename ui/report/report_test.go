@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
-var snapshot = monitor.Snapshot{
+var snapshot = monitor.Status{
 	State: monitor.Backfilling, Process: monitor.Process{Blocks: true}, Chain: monitor.Chain{ID: "lava\x1b[2J", Tip: 2000, Lag: 3},
 	Rates: monitor.Rates{Blocks: 12.34, Rows: 600}, Dead: monitor.DeadCounts{Permanent: 2, Dismissed: 5},
 	Handlers: []monitor.Handler{

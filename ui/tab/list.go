@@ -64,13 +64,16 @@ func (l *List[Row, Page]) Load(before Question, rows []Row, total int, same func
 			l.Index = asked.Offset + i
 		}
 	}
-	l.offset, l.rows, l.Total = asked.Offset, rows, total
+	l.offset = asked.Offset
+	l.rows = rows
+	l.Total = total
 	l.Clamp(total)
 }
 
 // Row gives row i, if it is loaded.
 func (l *List[Row, Page]) Row(i int) (row Row, ok bool) {
-	if i -= l.offset; i >= 0 && i < len(l.rows) {
+	i -= l.offset
+	if i >= 0 && i < len(l.rows) {
 		return l.rows[i], true
 	}
 	return row, false

@@ -20,7 +20,7 @@ type Query[Q comparable, A any] struct {
 	Answer A
 	Asked  Q // the question that Answer is to
 	Loaded bool
-	Err    error // of the latest request; Answer is then an older one
+	Err    error // why the latest request failed; Answer is then an older one
 
 	wanted Q
 	busy   bool
@@ -57,11 +57,14 @@ func (q *Query[Q, A]) receive(f Frame, question Q, answer A, err error) {
 		q.Ask(f, q.wanted)
 		return
 	}
-	if q.Err = err; err != nil {
+	q.Err = err
+	if err != nil {
 		return
 	}
 	asked, old := q.Asked, q.Answer
-	q.Asked, q.Answer, q.Loaded = question, answer, true
+	q.Asked = question
+	q.Answer = answer
+	q.Loaded = true
 	if q.Arrived != nil {
 		q.Arrived(asked, old)
 	}

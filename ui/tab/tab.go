@@ -16,7 +16,7 @@ import (
 type Tab interface {
 	// Scope says which keys apply now.
 	Scope() keys.Scope
-	// Refresh is called on showing the tab, and with each snapshot while it shows.
+	// Refresh is called on showing the tab, and with each status while it shows.
 	Refresh()
 	Act(keys.Action)
 	// View draws into w by h cells.
@@ -53,12 +53,29 @@ type Prompt struct {
 type Env struct {
 	Frame
 	monitor.Snapshot
-	// Charts is a snapshot that is replaced less often on a large screen, where
+	// Charts is a status that is replaced less often on a large screen, where
 	// scrolling every chart each second would flood a slow link.
-	Charts monitor.Snapshot
+	Charts monitor.Status
 	// Alone is set where the benchmark runs with no pipeline behind it.
 	Alone  bool
 	Export Export
+	// Follow shows what a link leads to, in its own tab. There, esc leads back.
+	Follow func(Link)
+}
+
+// Link leads to some dead letters or, with a Table, to some rows.
+type Link struct {
+	Table  string // or its handler
+	Filter string
+}
+
+// Nested is a Tab that has detail views, from which q leads back.
+type Nested interface{ InDetail() bool }
+
+// Host is a Tab that links lead to.
+type Host interface {
+	// Receive shows a link. The tab calls back when the operator leaves it.
+	Receive(link Link, back func())
 }
 
 // Export says how and where a benchmark run is saved.

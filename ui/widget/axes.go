@@ -23,7 +23,8 @@ func CellAt(at float64, n int) int {
 
 // Ruler centres labels on their places. Where two would touch, the later is left out.
 func Ruler(w int, ticks ...Tick) draw.Line {
-	line, taken := draw.Space(w), make([]bool, max(w, 0))
+	line := draw.Space(w)
+	taken := make([]bool, max(w, 0))
 next:
 	for _, t := range ticks {
 		size := t.Label.Width()
@@ -108,6 +109,8 @@ type Bars struct {
 	Ticks  []Tick
 	// Solid draws blocks instead of braille, for values that stand apart.
 	Solid bool
+	// Holds is a value that the axis reaches, though it is not drawn.
+	Holds float64
 }
 
 // View draws the chart.
@@ -116,7 +119,7 @@ func (b Bars) View(w, h int) draw.Block {
 		return nil
 	}
 	values := Tail(b.Values, w-gutter)
-	top := roundUp(Peak(values))
+	top := roundUp(Peak([]float64{Peak(values), b.Holds}))
 	if top == 0 {
 		top = 1
 	}

@@ -73,7 +73,8 @@ func (s *Scroll) Move(action keys.Action) bool { return s.at.Move(action, s.last
 func (s *Scroll) Around(panel draw.Panel, w, h int, lines draw.Block) draw.Block {
 	s.at.page = max(h-2, 0)
 	s.last = max(len(lines)-s.at.page, 0)
-	if s.at.Clamp(s.last + 1); s.at.Index < s.last {
+	s.at.Clamp(s.last + 1)
+	if s.at.Index < s.last {
 		panel.Status = draw.Accent.S("↓ more")
 	}
 	return panel.Around(w, h, lines[s.at.Index:])

@@ -36,6 +36,8 @@ type Plot struct {
 	Log   bool
 	Label func(float64) string
 	Ticks []Tick
+	// Holds are values that the axis reaches, though they are not drawn.
+	Holds []float64
 }
 
 // View draws the chart.
@@ -106,11 +108,17 @@ type scale struct {
 
 func (p Plot) scale() scale {
 	low, high := math.Inf(1), math.Inf(-1)
+	include := func(v float64) {
+		if finite(v) && (!p.Log || v > 0) {
+			low, high = min(low, v), max(high, v)
+		}
+	}
+	for _, v := range p.Holds {
+		include(v)
+	}
 	for _, series := range p.Series {
 		for _, point := range series.Points {
-			if finite(point.Y) && (!p.Log || point.Y > 0) {
-				low, high = min(low, point.Y), max(high, point.Y)
-			}
+			include(point.Y)
 		}
 	}
 	switch {

@@ -51,7 +51,8 @@ func part(v, top float64, steps int) float64 {
 
 // picture reads glyphs onto a baseline, which tells an idle series from a blank.
 func picture(w, h int, ink draw.Ink, baseline rune, glyph func(x, y int) rune) draw.Block {
-	out, cells := make(draw.Block, h), make([]draw.Cell, w)
+	out := make(draw.Block, h)
+	cells := make([]draw.Cell, w)
 	for y := range out {
 		for x := range cells {
 			cells[x] = draw.Cell{Glyph: glyph(x, y), Ink: ink}
@@ -72,7 +73,8 @@ func area(values []float64, top float64, w, h int, ink draw.Ink) draw.Block {
 	if w <= 0 || h <= 0 {
 		return nil
 	}
-	dots, rows := graph.NewBrailleGrid(w, h, 0, 1, 0, 1), 4*h
+	dots := graph.NewBrailleGrid(w, h, 0, 1, 0, 1)
+	rows := 4 * h
 	for i, v := range values {
 		own, before := part(v, top, rows), part(values[max(i-1, 0)], top, rows)
 		for half, height := range [2]float64{(own + before) / 2, own} {

@@ -54,9 +54,14 @@ func smooth(history []float64) []float64 {
 // Rate charts a series with a point a second: with axes where there is room, and
 // as a bare sparkline where there is not.
 func Rate(history []float64, w, h int, ink draw.Ink) draw.Block {
+	return RateWith(0, history, w, h, ink)
+}
+
+// RateWith is Rate on an axis that also holds now, the value in the chart's title.
+func RateWith(now float64, history []float64, w, h int, ink draw.Ink) draw.Block {
 	history = smooth(history)
 	if h < 5 {
 		return Spark(history, w, h, ink)
 	}
-	return Bars{Values: history, Ink: ink, Label: format.Short, Ticks: Ago(time.Duration(PlotWidth(w)) * time.Second)}.View(w, h)
+	return Bars{Values: history, Holds: now, Ink: ink, Label: format.Short, Ticks: Ago(time.Duration(PlotWidth(w)) * time.Second)}.View(w, h)
 }

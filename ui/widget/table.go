@@ -86,21 +86,29 @@ func (t Table) line(cells []draw.Line, widths []int) draw.Line {
 
 // widths gives 0 to the columns that are dropped.
 func (t Table) widths(w int) []int {
-	widths, spare, weight := make([]int, len(t.Columns)), w+columnGap, 0
+	widths := make([]int, len(t.Columns))
+	spare := w + columnGap
+	weight := 0
 	for i, c := range t.Columns {
-		widths[i], spare, weight = c.Width, spare-c.Width-columnGap, weight+c.Grow
+		widths[i] = c.Width
+		spare = spare - c.Width - columnGap
+		weight += c.Grow
 	}
 	for turn := 1; spare < 0 && turn <= len(t.Columns); turn++ {
 		for i, c := range t.Columns {
 			if c.Drop == turn {
-				widths[i], spare, weight = 0, spare+c.Width+columnGap, weight-c.Grow
+				widths[i] = 0
+				spare = spare + c.Width + columnGap
+				weight -= c.Grow
 			}
 		}
 	}
 	for i, c := range t.Columns {
 		if c.Grow > 0 && widths[i] > 0 {
 			extra := spare * c.Grow / weight
-			widths[i], spare, weight = max(widths[i]+extra, 1), spare-extra, weight-c.Grow
+			widths[i] = max(widths[i]+extra, 1)
+			spare -= extra
+			weight -= c.Grow
 		}
 	}
 	return widths
@@ -138,7 +146,8 @@ func Facts(w int, facts ...Fact) draw.Block {
 	for _, f := range facts {
 		label := draw.Dim.S(f.Label).Clip(indent - columnGap)
 		for _, row := range f.rows(w - indent) {
-			out, label = append(out, draw.Cat(label.Left(indent), row)), nil
+			out = append(out, draw.Cat(label.Left(indent), row))
+			label = nil
 		}
 	}
 	return out

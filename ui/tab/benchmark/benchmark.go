@@ -114,12 +114,12 @@ func (t *Tab) apply() {
 	send := func() { t.env.Do(monitor.Command{Op: monitor.ApplyBenchmark}) }
 	switch {
 	case t.env.Alone:
-		t.env.Refuse("Nothing is being indexed here: put the advice in your config.")
+		t.env.Refuse("Nothing is being indexed here: W saves the advice to the config file.")
 	case t.run() == nil || t.run().Advice == nil:
 		t.env.Refuse("There is no advice until a sweep has finished.")
-	case len(t.run().Advice.Endpoints) < len(t.form.endpoints):
+	case len(t.run().Advice.Endpoints) < t.form.inUse():
 		t.env.Confirm("Give all the nodes "+format.Count(t.run().Advice.Workers, "worker")+"?",
-			fmt.Sprintf("The advice counts only %d of the %d, so it may leave too few for the others.", len(t.run().Advice.Endpoints), len(t.form.endpoints)), send)
+			fmt.Sprintf("The advice counts only %d of the %d, so it may leave too few for the others.", len(t.run().Advice.Endpoints), t.form.inUse()), send)
 	default:
 		send()
 	}
@@ -157,7 +157,7 @@ func (t *Tab) point(curve monitor.Curve) int {
 func (t *Tab) step(by int) {
 	curve := t.curve()
 	if len(curve.Points) == 0 {
-		t.env.Refuse("There is nothing to read off yet; s starts a sweep.")
+		t.env.Refuse("Nothing has been measured yet; s starts a sweep.")
 		return
 	}
 	t.level = curve.Points[min(max(t.point(curve)+by, 0), len(curve.Points)-1)].Concurrency

@@ -42,7 +42,8 @@ func (a axis) add(plot *widget.Plot, c monitor.Curve, ink draw.Ink, measure func
 			continue
 		}
 		at := widget.XY{X: a.place(p.Concurrency), Y: measure(p)}
-		if series.Points = append(series.Points, at); p.Concurrency == c.Knee {
+		series.Points = append(series.Points, at)
+		if p.Concurrency == c.Knee {
 			plot.Markers = append(plot.Markers, widget.Marker{XY: at, Cell: draw.Cell{Glyph: '◆', Ink: ink | draw.Bold}})
 		}
 	}
@@ -77,7 +78,8 @@ func (t *Tab) ghosts(read string) (ghosts []ghost, caption draw.Line) {
 }
 
 func (t *Tab) charts(w, h int) draw.Block {
-	curve, x := t.curve(), axis{t.run().Plan.Min, t.run().Plan.Max}
+	curve := t.curve()
+	x := axis{t.run().Plan.Min, t.run().Plan.Max}
 	ink := t.form.ink(curve.Endpoint)
 	throughput := widget.Plot{Label: format.Short, Ticks: x.ticks(0)}
 	latency := widget.Plot{Label: format.Short, Ticks: x.ticks(0), Log: true}
@@ -101,7 +103,8 @@ func (t *Tab) charts(w, h int) draw.Block {
 	if i := t.point(curve); i >= 0 {
 		p := curve.Points[i]
 		at := x.place(p.Concurrency)
-		throughput.Guides, throughput.Ticks = []float64{at}, x.ticks(p.Concurrency)
+		throughput.Guides = []float64{at}
+		throughput.Ticks = x.ticks(p.Concurrency)
 		latency.Guides, latency.Ticks = throughput.Guides, throughput.Ticks
 		if p.Concurrency != curve.Knee {
 			dot := draw.Cell{Glyph: '●', Ink: ink | draw.Bold}

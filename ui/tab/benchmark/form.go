@@ -31,7 +31,8 @@ var settings = [...]struct {
 // form is the plan being edited: a row for each endpoint, then one for each setting.
 type form struct {
 	endpoints []string
-	left      map[string]bool // left out of the plan
+	disabled  []string
+	left      map[string]bool // left out of the plan, where the operator has chosen
 	values    [len(settings)]int
 	cursor    widget.Cursor
 	// focus is the endpoint that the cursor was last moved onto.
@@ -41,6 +42,12 @@ type form struct {
 // offer takes the endpoints on offer and, the first time, the plan to start from.
 func (f *form) offer(b monitor.Benchmark) {
 	f.endpoints = b.Defaults.Endpoints
+	for _, name := range b.Disabled {
+		if !slices.Contains(f.disabled, name) {
+			delete(f.left, name) // disabling it outranks an earlier tick
+		}
+	}
+	f.disabled = b.Disabled
 	if f.left != nil {
 		return
 	}
@@ -48,15 +55,28 @@ func (f *form) offer(b monitor.Benchmark) {
 	if b.Current != nil {
 		plan = b.Current.Plan
 	}
-	f.left, f.values = map[string]bool{}, [...]int{plan.BatchSize, plan.Min, plan.Max}
+	f.left = map[string]bool{}
+	f.values = [...]int{plan.BatchSize, plan.Min, plan.Max}
 	for _, name := range f.endpoints {
-		f.left[name] = !slices.Contains(plan.Endpoints, name)
+		if !slices.Contains(plan.Endpoints, name) && !slices.Contains(f.disabled, name) {
+			f.left[name] = true
+		}
 	}
 }
 
+// leftOut is the operator's choice or, without one, whether the endpoint is disabled.
+func (f *form) leftOut(name string) bool {
+	if left, chosen := f.left[name]; chosen {
+		return left
+	}
+	return slices.Contains(f.disabled, name)
+}
+
+func (f *form) inUse() int { return len(f.endpoints) - len(f.disabled) }
+
 func (f *form) plan() monitor.BenchPlan {
 	return monitor.BenchPlan{
-		Endpoints: slices.DeleteFunc(slices.Clone(f.endpoints), func(name string) bool { return f.left[name] }),
+		Endpoints: slices.DeleteFunc(slices.Clone(f.endpoints), f.leftOut),
 		BatchSize: f.values[batchSize], Min: f.values[lowest], Max: f.values[highest],
 	}
 }
@@ -71,7 +91,7 @@ func (f *form) act(env *tab.Env, action keys.Action) {
 	case setting < 0 && moved:
 		f.focus = f.endpoints[f.cursor.Index]
 	case setting < 0 && action == keys.Mark:
-		f.left[f.endpoints[f.cursor.Index]] = !f.left[f.endpoints[f.cursor.Index]]
+		f.left[f.endpoints[f.cursor.Index]] = !f.leftOut(f.endpoints[f.cursor.Index])
 	case setting < 0 && (action == keys.More || action == keys.Less):
 		env.Refuse("Move down to a setting to change it.")
 	case action == keys.More:
@@ -118,8 +138,11 @@ func (f *form) view(w, h int, note func(endpoint string) draw.Line) draw.Block {
 			if setting != batchSize {
 				value = draw.Cat(value, draw.Dim.S(" at once"))
 			}
-		} else if name := f.endpoints[i]; f.left[name] {
+		} else if name := f.endpoints[i]; f.leftOut(name) {
 			label, value = draw.Dim.S("[ ] "+name), note(name)
+			if value == nil && slices.Contains(f.disabled, name) {
+				value = draw.Dim.S("disabled")
+			}
 		} else {
 			label, value = draw.Cat(draw.Plain.S("[x] "), f.ink(name).S(name)), note(name)
 		}

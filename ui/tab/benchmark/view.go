@@ -154,8 +154,10 @@ func (t *Tab) applyHint(advice *monitor.BenchAdvice) draw.Line {
 	switch {
 	case advice.Applied:
 		return draw.Good.S("✓ applied")
-	case t.env.Alone || t.env.Process.ReadOnly:
+	case t.env.Process.ReadOnly:
 		return nil
+	case t.env.Alone:
+		return widget.Key("W", "saves")
 	}
 	return widget.Key("a", "applies")
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/ui/format"
 	"github.com/basalt-indexer/basalt/ui/keys"
 	"github.com/basalt-indexer/basalt/ui/tab"
@@ -31,6 +31,7 @@ type Tab struct {
 	anchor     span.Range // where a selection began; zero for none
 	exact      span.Range // a typed range or a hole jumped to, until the cursor moves
 	inspecting bool
+	filter     string // of the handlers' names
 }
 
 // New makes the tab.
@@ -65,16 +66,20 @@ func (t *Tab) Refresh() {
 	}
 }
 
-func (t *Tab) ready() bool { return len(t.timelines.Answer) > 0 }
+// InDetail implements tab.Nested.
+func (t *Tab) InDetail() bool { return t.inspecting }
+
+func (t *Tab) ready() bool { return len(t.listed()) > 0 }
 
 func (t *Tab) current() timeline {
-	t.handler.Clamp(len(t.timelines.Answer))
-	return t.timelines.Answer[t.handler.Index]
+	lines := t.listed()
+	t.handler.Clamp(len(lines))
+	return lines[t.handler.Index]
 }
 
 // whole spans every handler's window.
 func (t *Tab) whole() span.Range {
-	r := t.current().window
+	r := t.timelines.Answer[0].window
 	for _, line := range t.timelines.Answer {
 		r = hull(r, line.window)
 	}
@@ -97,7 +102,8 @@ func (t *Tab) height() int64 {
 
 // axis is the heights in view. A zoomed view moves only as far as keeps the cursor in it.
 func (t *Tab) axis() ruler {
-	whole, n := t.whole(), t.zoomed.Len()
+	whole := t.whole()
+	n := t.zoomed.Len()
 	if !isSet(t.zoomed) || n >= whole.Len() {
 		return ruler{whole, t.cells}
 	}
@@ -124,6 +130,13 @@ func (t *Tab) inspected() monitor.InspectQuery {
 
 // Act implements tab.Tab.
 func (t *Tab) Act(action keys.Action) {
+	if action == keys.Filter {
+		t.env.Filter(t.filter, "words of a handler's name", t.setFilter)
+		return
+	}
+	if action == keys.Back {
+		t.back()
+	}
 	if !t.ready() {
 		return
 	}
@@ -151,17 +164,19 @@ func (t *Tab) Act(action keys.Action) {
 	case keys.Prev:
 		t.toHole(-1)
 	case keys.Jump:
-		t.env.Ask(tab.Prompt{Label: "Go to", Placeholder: "a height, such as 2.5M, or a range, such as 100-200", Accept: t.jump})
+		t.env.Ask(tab.Prompt{Label: "Go to", Placeholder: "a height, such as 2.5M, or a range, such as 100-200", Accept: t.GoTo})
 	case keys.Mark:
 		t.toggleAnchor()
 	case keys.Open:
 		t.inspecting = !t.inspecting
 	case keys.Queue:
 		t.queue()
-	case keys.Back:
-		t.back()
+	case keys.Browse:
+		t.browse()
+	case keys.Letters:
+		t.openLetters()
 	default:
-		t.handler.Move(action, len(t.timelines.Answer))
+		t.handler.Move(action, len(t.listed()))
 	}
 	t.reinspect()
 }
@@ -180,7 +195,8 @@ func (t *Tab) move(cells int) {
 	} else {
 		t.cursor = max(t.height()+int64(cells)*max(axis.Len()/int64(t.cells), 1), 1)
 	}
-	if t.exact = (span.Range{}); isSet(t.zoomed) {
+	t.exact = span.Range{}
+	if isSet(t.zoomed) {
 		t.zoomed = t.axis().Range
 	}
 }
@@ -197,14 +213,17 @@ func (t *Tab) zoomIn() {
 
 // zoom shows n heights around the cursor.
 func (t *Tab) zoom(n int64) {
-	if t.zoomed = (span.Range{}); n < t.whole().Len()-t.whole().Len()/zoomStep/zoomStep {
+	t.zoomed = span.Range{}
+	if n < t.whole().Len()-t.whole().Len()/zoomStep/zoomStep {
 		from := t.height() - n/2
 		t.zoomed = span.Range{From: from, To: from + n - 1}
 	}
 }
 
 func (t *Tab) goTo(r span.Range) {
-	t.cursor, t.exact, t.anchor = r.From, r, span.Range{}
+	t.cursor = r.From
+	t.exact = r
+	t.anchor = span.Range{}
 	if isSet(t.zoomed) {
 		t.zoom(t.zoomed.Len())
 	}
@@ -218,7 +237,8 @@ func (t *Tab) toHole(step int) {
 	t.env.Say("%s has no holes.", t.current().handler)
 }
 
-func (t *Tab) jump(typed string) error {
+// GoTo selects a height or a range, as it is typed.
+func (t *Tab) GoTo(typed string) error {
 	if !t.ready() {
 		return errors.New("the timeline is gone: press esc")
 	}
@@ -226,7 +246,8 @@ func (t *Tab) jump(typed string) error {
 	if err != nil {
 		return err
 	}
-	if r = r.Intersect(t.whole()); r.Empty() {
+	r = r.Intersect(t.whole())
+	if r.Empty() {
 		return fmt.Errorf("%s is outside the heights being indexed, %s", typed, format.Range(t.whole()))
 	}
 	t.goTo(r)
@@ -250,7 +271,8 @@ func (t *Tab) toggleAnchor() {
 		t.anchor = span.Range{}
 		return
 	}
-	t.anchor, t.cursor = t.selection(), t.height()
+	t.anchor = t.selection()
+	t.cursor = t.height()
 }
 
 func (t *Tab) queue() {
@@ -268,6 +290,8 @@ func (t *Tab) queue() {
 		t.env.Refuse("Only dead letters are left in %s: retry them in tab 3.", format.Range(r))
 	case n[unreachable] > 0:
 		t.env.Refuse("No node holds what is left of %s: add an archive node.", format.Range(r))
+	case n[expired] > 0:
+		t.env.Refuse("What is not stored of %s has expired: see indexer.keep.", format.Range(r))
 	default:
 		t.env.Refuse("Nothing is missing in %s.", format.Range(r))
 	}
@@ -277,9 +301,13 @@ func (t *Tab) back() {
 	switch {
 	case t.inspecting:
 		t.inspecting = false
+	case !t.ready():
+		t.setFilter("")
 	case isSet(t.anchor) || isSet(t.exact):
 		t.anchor, t.exact = span.Range{}, span.Range{}
-	default:
+	case isSet(t.zoomed):
 		t.zoomed = span.Range{}
+	default:
+		t.setFilter("")
 	}
 }

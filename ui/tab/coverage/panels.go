@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/ui/draw"
 	"github.com/basalt-indexer/basalt/ui/format"
 	"github.com/basalt-indexer/basalt/ui/widget"
@@ -13,7 +13,7 @@ import (
 func (t *Tab) rates(w, h int) draw.Block {
 	chart := func(title string, now float64, history []float64, ink draw.Ink, w int) draw.Block {
 		panel := draw.Panel{Title: draw.Bold.S(title), Note: (ink | draw.Bold).S(format.Rate(now))}
-		return panel.Draw(w, h, func(w, h int) draw.Block { return widget.Rate(history, w, h, ink) })
+		return panel.Draw(w, h, func(w, h int) draw.Block { return widget.RateWith(now, history, w, h, ink) })
 	}
 	return draw.Beside(
 		chart("blocks/s", t.env.Rates.Blocks, t.env.Charts.Rates.BlockHistory, draw.Accent, w/2),
@@ -100,7 +100,8 @@ func (t *Tab) waits(w, h int) draw.Block {
 }
 
 func (t *Tab) runs(w, h int) draw.Block {
-	runs, all := t.env.Runs, t.env.Lifetime
+	runs := t.env.Runs
+	all := t.env.Lifetime
 	panel := draw.Panel{Title: draw.Bold.S("Runs"), Status: draw.Leading(w-5, draw.Dim.S(" · "),
 		draw.Dim.S(format.Count(all.Runs, "run")), draw.Dim.S(format.Duration(all.Duration)), draw.Dim.S(format.Short(float64(all.Rows))+" rows"))}
 	return panel.Draw(w, h, widget.Table{
@@ -143,8 +144,10 @@ func (t *Tab) stretchList(w, h int) draw.Block {
 	var listed []stretch
 	total := 0
 	for _, s := range t.current().within(r) {
-		if s.Range = s.Intersect(r); !s.Empty() && (t.inspecting || s.isHole()) {
-			if total++; len(listed) < h {
+		s.Range = s.Intersect(r)
+		if !s.Empty() && (t.inspecting || s.isHole()) {
+			total++
+			if len(listed) < h {
 				listed = append(listed, s)
 			}
 		}
@@ -167,7 +170,7 @@ func (t *Tab) inspector(w, h int) draw.Block {
 	q := t.inspected()
 	panel := draw.Panel{
 		Title: draw.Bold.S("Inspect " + format.Range(q.Heights)), Note: draw.Dim.S(format.Count(q.Heights.Len(), "height")),
-		Foot: draw.Join(draw.Space(2), widget.Key("f", "fetch first"), widget.Key("esc", "close")), Focused: true,
+		Foot: draw.Join(draw.Space(2), widget.Key("o", "rows"), widget.Key("f", "fetch first"), widget.Key("esc", "close")), Focused: true,
 	}
 	var counts []draw.Line
 	for s, n := range t.current().count(q.Heights) {

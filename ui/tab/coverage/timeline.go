@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/ui/draw"
 )
 
@@ -19,6 +19,7 @@ const (
 	dead
 	dismissed
 	unreachable
+	expired
 	states
 )
 
@@ -32,6 +33,7 @@ var looks = [states]struct {
 	dead:        {draw.Cell{Glyph: '✕', Ink: draw.Bad | draw.Reverse}, "dead"},
 	dismissed:   {draw.Cell{Glyph: '○', Ink: draw.Violet}, "dismissed"},
 	unreachable: {draw.Cell{Glyph: '╌', Ink: draw.Warn}, "on no node"},
+	expired:     {draw.Cell{Glyph: '▁', Ink: draw.Dim}, "expired"},
 }
 
 var partly = draw.Cell{Glyph: '▓', Ink: draw.Good}
@@ -48,13 +50,14 @@ type stretch struct {
 
 // timeline is a handler's window cut into stretches, in order and without gaps.
 type timeline struct {
-	handler   string
-	window    span.Range
-	stretches []stretch
+	handler    string
+	window     span.Range
+	stretches  []stretch
+	anyExpired bool
 }
 
 func newTimeline(c monitor.Coverage) timeline {
-	t := timeline{handler: c.Handler, window: c.Window}
+	t := timeline{handler: c.Handler, window: c.Window, anyExpired: c.Expired.Overlaps(c.Window)}
 	rest := span.NewSet(c.Window)
 	take := func(s state, heights span.Set) {
 		for _, r := range rest.Intersect(heights) {
@@ -63,6 +66,7 @@ func newTimeline(c monitor.Coverage) timeline {
 		rest = rest.Subtract(heights)
 	}
 	take(indexed, c.Indexed)
+	take(expired, c.Expired)
 	take(inFlight, c.InFlight)
 	take(dead, c.Dead)
 	take(dismissed, c.Dismissed)
@@ -111,16 +115,21 @@ func (n tally) cell() draw.Cell {
 		return looks[missing].Cell
 	case n[unreachable] > 0:
 		return looks[unreachable].Cell
+	case n[expired] > 0:
+		return looks[expired].Cell
 	}
 	return draw.Cell{}
 }
 
-func (s stretch) isHole() bool { return s.state != indexed && s.state != inFlight }
+func (s stretch) isHole() bool {
+	return s.state != indexed && s.state != inFlight && s.state != expired
+}
 
 // hole finds the nearest hole that starts after height (step 1) or before it
 // (step -1), going round the ends.
 func (t timeline) hole(height int64, step int) (stretch, bool) {
-	n, at := len(t.stretches), t.search(height)
+	n := len(t.stretches)
+	at := t.search(height)
 	if at < n && (t.stretches[at].From-height)*int64(step) > 0 {
 		at -= step
 	}

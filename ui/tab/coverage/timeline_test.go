@@ -6,7 +6,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 func TestCellsCoverEveryHeight(t *testing.T) {
@@ -32,13 +32,15 @@ func anyRange(t *rapid.T) span.Range {
 func TestCountsAgreeWithAskingOfEachHeight(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		set := func() span.Set { return span.NewSet(rapid.SliceOfN(rapid.Custom(anyRange), 0, 3).Draw(t, "set")...) }
-		c := monitor.Coverage{Window: span.Range{From: 10, To: 60}, Indexed: set(), InFlight: set(), Dead: set(), Dismissed: set(), Unreachable: set()}
+		c := monitor.Coverage{Window: span.Range{From: 10, To: 60}, Indexed: set(), Expired: set(), InFlight: set(), Dead: set(), Dismissed: set(), Unreachable: set()}
 		asked := anyRange(t)
 		var want tally
 		for h := max(asked.From, 10); h <= min(asked.To, 60); h++ {
 			switch {
 			case c.Indexed.Contains(h):
 				want[indexed]++
+			case c.Expired.Contains(h):
+				want[expired]++
 			case c.InFlight.Contains(h):
 				want[inFlight]++
 			case c.Dead.Contains(h):
@@ -55,7 +57,7 @@ func TestCountsAgreeWithAskingOfEachHeight(t *testing.T) {
 		if got != want {
 			t.Fatalf("got %v, want %v", got, want)
 		}
-		if solid := got.cell() == looks[indexed].Cell; solid != (want[indexed] > 0 && want == tally{indexed: want[indexed]}) {
+		if solid := got.cell() == looks[indexed].Cell; solid != (want[indexed] > 0 && want == tally{indexed: want[indexed], expired: want[expired]}) {
 			t.Fatalf("%v is drawn as %c", want, got.cell().Glyph)
 		}
 	})

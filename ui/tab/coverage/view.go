@@ -4,9 +4,10 @@ import (
 	"slices"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/ui/draw"
 	"github.com/basalt-indexer/basalt/ui/format"
+	"github.com/basalt-indexer/basalt/ui/tab"
 	"github.com/basalt-indexer/basalt/ui/widget"
 )
 
@@ -17,12 +18,16 @@ func (t *Tab) View(w, h int) draw.Block {
 		return widget.Notice(w, h, draw.Plain.S("○ This process indexes no blocks."), "Give it a node with -rpc URL, or with network.endpoints in its config.")
 	case !t.timelines.Loaded:
 		return t.timelines.Pending(w, h)
+	case !t.ready() && t.filter != "":
+		return widget.Notice(w, h, draw.Warn.F("No handler matches %q.", t.filter), "esc clears the filter.")
 	case !t.ready():
 		return widget.Notice(w, h, draw.Plain.S("◐ "+t.env.Limit()), "Tab 2 shows how the nodes answer, and tab 7 the log.")
 	}
-	t.cells = max(w-4, 1)
 	top := t.timelinePanel(w, h)
 	rest := h - len(top)
+	if rest < 3 {
+		return top
+	}
 	lower := min(max(rest*11/20, 7), 16)
 	if t.inspecting {
 		lower = max(lower, 9)
@@ -35,20 +40,37 @@ func (t *Tab) View(w, h int) draw.Block {
 
 // timelinePanel takes more of the h rows as there are more to be had.
 func (t *Tab) timelinePanel(w, h int) draw.Block {
-	axis, lines := t.axis(), t.timelines.Answer
+	lines := t.listed()
 	thickness := min(max(h/10/len(lines), 1), 3)
-	from, to := t.handler.Window(len(lines), max((h/2-5)/(thickness+1), 1))
+	room := max((h/2-5)/(thickness+1), 1)
+	compact := len(lines) > room
+	indent := 0
+	t.cells = max(w-4, 1)
+	if compact {
+		room = t.compactRoom(len(lines), h)
+		indent = nameWidth(lines, w)
+		t.cells = max(w-4-indent-percentWidth, 1)
+	}
+	axis := t.axis()
+	from, to := t.handler.Window(len(lines), room)
 
 	var body draw.Block
 	for i := from; i < to; i++ {
+		if compact {
+			body = append(body, t.compactLine(lines[i], axis, indent, i == t.handler.Index))
+			continue
+		}
 		body = append(body, t.heading(lines[i], i == t.handler.Index))
-		body = append(body, slices.Repeat(draw.Block{bar(lines[i], axis)}, thickness)...)
+		body = append(body, slices.Repeat(draw.Block{draw.Cells(barCells(lines[i], axis))}, thickness)...)
 	}
-	body = append(body, t.scale(axis), t.readout())
-	if h >= 30 {
-		body = append(body, t.horizons(axis, (h-24)/3)...)
+	below := draw.Block{t.scale(axis), t.readout()}
+	if h >= 30 && len(body) < h/2 {
+		below = append(below, t.horizons(axis, (h-24)/3)...)
 	}
-	panel := draw.Panel{Title: draw.Bold.S("Heights"), Note: t.zoomNote(axis), Foot: legend(w - 4), Status: t.timelines.Stale()}
+	for _, line := range below {
+		body = append(body, draw.Cat(draw.Space(indent), line))
+	}
+	panel := draw.Panel{Title: draw.Join(draw.Space(2), draw.Bold.S("Heights"), tab.FilterCaption(t.filter).Clip(20)), Note: t.zoomNote(axis), Foot: legend(w-4, t.current().anyExpired), Status: t.timelines.Stale()}
 	if to-from < len(lines) {
 		panel.Title = draw.Dots(panel.Title, draw.Cat(draw.Dim.S("handler "), widget.Position(t.handler, len(lines))))
 	}
@@ -69,7 +91,8 @@ func (t *Tab) heading(line timeline, selected bool) draw.Line {
 	h := t.summary(line.handler)
 	name := draw.Bold.S(line.handler)
 	if len(t.timelines.Answer) > 1 {
-		if name = draw.Plain.S("  " + line.handler); selected {
+		name = draw.Plain.S("  " + line.handler)
+		if selected {
 			name = (draw.Accent | draw.Bold).S("▸ " + line.handler)
 		}
 	}
@@ -84,19 +107,21 @@ func (t *Tab) heading(line timeline, selected bool) draw.Line {
 	return draw.Spread(draw.Leading(t.cells-progress.Width()-2, draw.Space(2), name, dates), progress, t.cells)
 }
 
-func bar(line timeline, axis ruler) draw.Line {
+func barCells(line timeline, axis ruler) []draw.Cell {
 	cells := make([]draw.Cell, axis.cells)
 	for i := range cells {
 		cells[i] = line.count(axis.heights(i)).cell()
 	}
-	return draw.Cells(cells)
+	return cells
 }
 
 // scale labels the axis, and points at the cursor and the selection.
 func (t *Tab) scale(axis ruler) draw.Line {
 	place := func(cell int) float64 { return float64(cell) / float64(max(axis.cells-1, 1)) }
 	chosen := t.selection().Intersect(axis.Range)
-	first, last, at := axis.cellOf(chosen.From), axis.cellOf(chosen.To), axis.cellOf(t.height())
+	first := axis.cellOf(chosen.From)
+	last := axis.cellOf(chosen.To)
+	at := axis.cellOf(t.height())
 	pointer := draw.Accent.Repeat('━', last-first+1).Put(at-first, (draw.Accent | draw.Bold).S("▴"))
 
 	line := draw.Space(axis.cells).Put(min(first, at), pointer)
@@ -126,7 +151,9 @@ func roundStep(n int64) int64 {
 // overlay puts n cells of top, from x on, over the labels. A label that it would
 // cut is left out whole, since part of a number reads as another number.
 func overlay(labels, top draw.Line, x, n int) draw.Line {
-	text, from, to := labels.String(), x, x+n
+	text := labels.String()
+	from := x
+	to := x + n
 	for from > 0 && text[from-1] != ' ' {
 		from--
 	}
@@ -140,7 +167,7 @@ func (t *Tab) readout() draw.Line {
 	r := t.selection()
 	parts := []draw.Line{(draw.Accent | draw.Bold).S(format.Range(r))}
 	n := t.current().count(r)
-	for _, s := range [...]state{dead, dismissed, indexed, inFlight, missing, unreachable} {
+	for _, s := range [...]state{dead, dismissed, indexed, inFlight, missing, unreachable, expired} {
 		if n[s] > 0 {
 			parts = append(parts, draw.Cat(s.glyph(), draw.Plain.F(" %s %s", format.Int(n[s]), looks[s].name)))
 		}
@@ -157,12 +184,14 @@ func (t *Tab) horizons(axis ruler, limit int) draw.Block {
 		if e.Latest == 0 || len(out) == limit {
 			continue
 		}
-		track, label := draw.Rule.Repeat('·', axis.cells), draw.Nth(i).F(" %s ", e.Name)
+		track := draw.Rule.Repeat('·', axis.cells)
+		label := draw.Nth(i).F(" %s ", e.Name)
 		x := axis.cells - label.Width()
 		if held := (span.Range{From: e.Earliest, To: e.Latest}).Intersect(axis.Range); !held.Empty() {
 			first, last := axis.cellOf(held.From), axis.cellOf(held.To)
 			track = track.Put(first, draw.Nth(i).Repeat('─', last-first+1)).Put(first, draw.Nth(i).S("├"))
-			if x = first - label.Width(); x < 0 {
+			x = first - label.Width()
+			if x < 0 {
 				x = first + 2
 			}
 		}
@@ -183,14 +212,20 @@ func (t *Tab) zoomNote(axis ruler) draw.Line {
 }
 
 // legend tightens its spacing before it leaves a glyph unexplained.
-func legend(w int) draw.Line {
+func legend(w int, anyExpired bool) draw.Line {
 	var parts []draw.Line
 	for s := range states {
+		if s == expired && !anyExpired {
+			continue
+		}
 		parts = append(parts, draw.Cat(s.glyph(), draw.Dim.S(" "+looks[s].name)))
 	}
-	parts = slices.Insert(parts, 1, draw.Cat(draw.Cells([]draw.Cell{partly}), draw.Dim.S(" partly")))
-	if roomy := draw.Join(draw.Space(2), parts...); roomy.Width() <= w {
+	all := slices.Concat(parts[:1], []draw.Line{draw.Cat(draw.Cells([]draw.Cell{partly}), draw.Dim.S(" partly"))}, parts[1:])
+	if roomy := draw.Join(draw.Space(2), all...); roomy.Width() <= w {
 		return roomy
 	}
-	return draw.Leading(w, draw.Space(1), parts...)
+	if anyExpired && draw.Join(draw.Space(1), all...).Width() > w {
+		all = parts // a partly filled cell is the easiest to guess
+	}
+	return draw.Leading(w, draw.Space(1), all...)
 }

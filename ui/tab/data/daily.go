@@ -9,38 +9,76 @@ import (
 	"github.com/basalt-indexer/basalt/ui/widget"
 )
 
+// maxColumns bounds a calendar, whatever dates the blocks have.
+const maxColumns = 20 * 366
+
+// period is what one column of a chart totals.
+type period int
+
 const (
-	oneDay  = 24 * time.Hour
-	maxDays = 366
+	byDay period = iota
+	byWeek
+	byMonth
+	periods
 )
 
-// calendar is every day from the first with payments to the last, empty ones included.
+var periodLooks = [periods]struct{ unit, title, caption, tick string }{
+	{"day", "Daily", time.DateOnly, "Jan 2"},
+	{"week", "Weekly", "week of " + time.DateOnly, "Jan 2"},
+	{"month", "Monthly", "January 2006", "Jan 06"},
+}
+
+// start gives the first day of the period that holds a date. A week starts on Monday.
+func (p period) start(date time.Time) time.Time {
+	switch p {
+	case byWeek:
+		return date.AddDate(0, 0, -(int(date.Weekday())+6)%7)
+	case byMonth:
+		return date.AddDate(0, 0, 1-date.Day())
+	}
+	return date
+}
+
+// calendar is every period from the first with payments to the last, empty ones included.
 type calendar struct {
+	period     period
 	first      time.Time
 	cu, relays []float64
 }
 
-func newCalendar(days []monitor.Day) (c calendar) {
+func newCalendar(days []monitor.Day, by period) calendar {
+	c := calendar{period: by}
 	for _, d := range days {
 		date, err := time.Parse(time.DateOnly, d.Date)
 		if err == nil && c.cu == nil {
-			c.first = date
+			c.first = by.start(date)
 		}
 		i := c.index(date)
-		if err != nil || i < len(c.cu) || i > maxDays {
+		if err != nil || i < 0 || i > maxColumns {
 			continue
 		}
-		gap := make([]float64, i-len(c.cu))
-		c.cu, c.relays = append(append(c.cu, gap...), d.CU), append(append(c.relays, gap...), d.Relays)
+		gap := make([]float64, max(i+1-len(c.cu), 0))
+		c.cu = append(c.cu, gap...)
+		c.relays = append(c.relays, gap...)
+		c.cu[i] += d.CU
+		c.relays[i] += d.Relays
 	}
 	return c
 }
 
-func (c calendar) index(date time.Time) int { return int(date.Sub(c.first) / oneDay) }
+func (c calendar) index(date time.Time) int {
+	days := int(date.Sub(c.first) / (24 * time.Hour))
+	return [periods]int{days, days / 7, 12*(date.Year()-c.first.Year()) + int(date.Month()-c.first.Month())}[c.period]
+}
 
-func (c calendar) date(i int) time.Time { return c.first.AddDate(0, 0, i) }
+func (c calendar) date(i int) time.Time {
+	if c.period == byMonth {
+		return c.first.AddDate(0, i, 0)
+	}
+	return c.first.AddDate(0, 0, [periods]int{i, 7 * i}[c.period])
+}
 
-// cursor gives the index of a date, or of the newest day for the zero time.
+// cursor gives the index of a date, or of the newest period for the zero time.
 func (c calendar) cursor(date time.Time) int {
 	if date.IsZero() {
 		return len(c.cu) - 1
@@ -48,27 +86,29 @@ func (c calendar) cursor(date time.Time) int {
 	return min(max(c.index(date), 0), len(c.cu)-1)
 }
 
-func (t *Tab) stepDay(by int) {
-	c := newCalendar(t.data.Answer.Days)
+func (t *Tab) stepDay(days []monitor.Day, by int) {
+	c := newCalendar(days, t.period)
 	i := max(c.cursor(t.day)+by, 0)
-	if t.day = (time.Time{}); i < len(c.cu)-1 {
+	t.day = time.Time{}
+	if i < len(c.cu)-1 {
 		t.day = c.date(i)
 	}
 }
 
-func (t *Tab) dailyPanel(box draw.Panel, w, h int) draw.Block {
-	c := newCalendar(t.data.Answer.Days)
+func (t *Tab) chartPanel(box draw.Panel, days []monitor.Day, w, h int) draw.Block {
+	c := newCalendar(days, t.period)
 	if len(c.cu) == 0 {
 		return box.Draw(w, h, draw.Block{draw.Dim.S("No payments are stored yet.")}.Centre)
 	}
 	at := c.cursor(t.day)
-	box.Note = draw.Dots(draw.Bold.S(format.Date(c.date(at))),
+	box.Note = draw.Dots(draw.Bold.S(c.date(at).Format(periodLooks[t.period].caption)),
 		draw.Accent.S(format.Short(c.cu[at])+" CU"), draw.Violet.S(format.Short(c.relays[at])+" relays"))
-	view, days := newDayView(len(c.cu), at, widget.PlotWidth(w-4)), format.Count(len(c.cu), "day")
+	view := newDayView(len(c.cu), at, widget.PlotWidth(w-4))
+	length := format.Count(len(c.cu), periodLooks[t.period].unit)
 	if view.days < len(c.cu) {
-		days = format.Int(view.days) + " of " + days
+		length = format.Int(view.days) + " of " + length
 	}
-	box.Status = draw.Dim.S("CU above, relays below · " + days)
+	box.Status = draw.Dim.S("CU above, relays below · " + length)
 	return box.Draw(w, h, func(w, h int) draw.Block {
 		chart := func(values []float64, ink draw.Ink, h int) draw.Block {
 			return widget.Bars{Values: view.spread(values), Ink: ink, Label: format.Short, Ticks: view.ticks(c, at), Solid: view.each > 2}.View(w, h)
@@ -106,7 +146,7 @@ func (v dayView) ticks(c calendar, cursor int) []widget.Tick {
 	}
 	ticks := []widget.Tick{{At: place(cursor), Label: (draw.Accent | draw.Bold).S("▴")}}
 	for day := v.from; day < v.from+v.days; day += max(12/v.each, 1) {
-		ticks = append(ticks, widget.Tick{At: place(day), Label: draw.Dim.S(c.date(day).Format("Jan 2"))})
+		ticks = append(ticks, widget.Tick{At: place(day), Label: draw.Dim.S(c.date(day).Format(periodLooks[c.period].tick))})
 	}
 	return ticks
 }

@@ -18,7 +18,8 @@ type list struct {
 }
 
 func (t *Tab) listPanel(p panel, box draw.Panel, l list, w, h int) draw.Block {
-	total, cursor := t.rows(p), &t.cursors[p]
+	total := t.rows(p)
+	cursor := &t.cursors[p]
 	if total == 0 {
 		return box.Draw(w, h, draw.Block{l.empty}.Centre)
 	}
@@ -40,20 +41,7 @@ func meterWidth(w int) int { return min(max(w/5, 6), 30) }
 
 func (t *Tab) usagePanel(p panel, box draw.Panel, usage []monitor.Usage, w, h int) draw.Block {
 	box.Note = draw.Dim.S("top by CU")
-	return t.listPanel(p, box, list{
-		columns: []widget.Column{
-			{Title: "name", Width: 14, Grow: 1}, {Width: meterWidth(w), Drop: 2},
-			{Title: "CU", Width: 5, Right: true}, {Title: "relays", Width: 6, Right: true, Drop: 1},
-		},
-		row: func(i int) []draw.Line {
-			u := usage[i]
-			return []draw.Line{
-				draw.Plain.S(u.Name), widget.Meter(u.CU/usage[0].CU, meterWidth(w), draw.Accent),
-				draw.Plain.S(format.Short(u.CU)), draw.Dim.S(format.Short(u.Relays)),
-			}
-		},
-		empty: draw.Dim.S("None yet."),
-	}, w, h)
+	return t.listPanel(p, box, usageList(usage, w), w, h)
 }
 
 func (t *Tab) aggregatePanel(box draw.Panel, w, h int) draw.Block {
@@ -64,7 +52,8 @@ func (t *Tab) aggregatePanel(box draw.Panel, w, h int) draw.Block {
 			{Title: "last run", Width: 10, Right: true}, {Title: "took", Width: 6, Right: true, Drop: 2},
 		},
 		row: func(i int) []draw.Line {
-			a, state := all[i], draw.Good.S("●")
+			a := all[i]
+			state := draw.Good.S("●")
 			schedule := draw.Plain.S(a.Schedule)
 			if a.Note != "" {
 				state, schedule = draw.Accent.S("◐"), draw.Accent.S(a.Note)

@@ -29,6 +29,7 @@ type Tab struct {
 
 	enlarged bool
 	scroll   widget.Scroll
+	leave    func() // leads back to the tab whose link set the filter; nil for none
 
 	retry   *retry // the latest one, nil before the first
 	outcome tab.Query[*retry, outcome]
@@ -39,7 +40,7 @@ func New(env *tab.Env) *Tab {
 	t := &Tab{env: env}
 	t.rows.Page.Fetch = func(ctx context.Context, m monitor.Monitor, q tab.Question) (monitor.DeadPage, error) {
 		return m.DeadLetters(ctx, monitor.DeadQuery{
-			DeadSelection: monitor.DeadSelection{Filter: q.Filter}, Sort: sorts[q.Sort].order, Offset: q.Offset, Limit: tab.PageSize,
+			DeadSelection: monitor.ParseDeadFilter(q.Filter), Sort: sorts[q.Sort].order, Offset: q.Offset, Limit: tab.PageSize,
 		})
 	}
 	t.rows.Page.Arrived = func(before tab.Question, _ monitor.DeadPage) {
@@ -96,6 +97,16 @@ func (t *Tab) Act(action keys.Action) {
 	t.rows.Want(t.env)
 }
 
+// InDetail implements tab.Nested.
+func (t *Tab) InDetail() bool { return t.enlarged || t.leave != nil }
+
+// Receive implements tab.Host.
+func (t *Tab) Receive(link tab.Link, back func()) {
+	t.enlarged = false
+	t.rows.Filter = link.Filter
+	t.leave = back
+}
+
 func (t *Tab) setFilter(filter string) {
 	t.rows.Filter = filter
 	t.rows.Want(t.env)
@@ -108,7 +119,12 @@ func (t *Tab) back() {
 	case len(t.marked) > 0:
 		t.marked = nil
 	default:
-		t.rows.Filter, t.retry = "", nil
+		t.rows.Filter = ""
+		t.retry = nil
+		if t.leave != nil {
+			t.leave()
+			t.leave = nil
+		}
 	}
 }
 
@@ -121,7 +137,8 @@ func (t *Tab) onRow(action keys.Action) {
 	switch {
 	case !ok:
 	case action == keys.Open:
-		t.enlarged, t.scroll = !t.enlarged, widget.Scroll{}
+		t.enlarged = !t.enlarged
+		t.scroll = widget.Scroll{}
 	case action == keys.Copy:
 		t.env.Copy(subject(row), t.plainText(row))
 	case t.markOf(row) >= 0:
@@ -158,7 +175,7 @@ func (t *Tab) onChosen(v verb) {
 	rows := t.marked
 	if len(rows) == 0 {
 		row, ok := t.rows.Chosen(t.env, "dead letter")
-		if !ok { // an empty selection would mean all of them
+		if !ok {
 			return
 		}
 		rows = []monitor.DeadRow{row}
@@ -176,7 +193,8 @@ func (t *Tab) onChosen(v verb) {
 
 // onAll counts afresh before it asks: the filter may be newer than the table.
 func (t *Tab) onAll(v verb) {
-	filter, which := t.rows.Filter, ""
+	filter := t.rows.Filter
+	which := ""
 	if t.rows.Filter != "" {
 		which = fmt.Sprintf(" matching %q", t.rows.Filter)
 	}
@@ -184,7 +202,8 @@ func (t *Tab) onAll(v verb) {
 	t.env.Go(func(ctx context.Context, m monitor.Monitor) func() {
 		all, err := matching(ctx, m, filter)
 		return func() {
-			switch t.counting = false; {
+			t.counting = false
+			switch {
 			case err != nil:
 				t.env.Refuse("Could not count the dead letters: %v.", err)
 			case all.letters() == 0:
@@ -210,7 +229,9 @@ func (t *Tab) confirm(v verb, chosen choice, which string) {
 func (t *Tab) send(v verb, chosen choice) {
 	since := t.env.Now()
 	t.env.Do(monitor.Command{Op: v.op, Dead: chosen.DeadSelection}, func(result monitor.Result) {
-		if t.marked, t.retry = nil, nil; v == retrying && result.Count > 0 {
+		t.marked = nil
+		t.retry = nil
+		if v == retrying && result.Count > 0 {
 			t.retry = &retry{choice: chosen, since: since}
 		}
 	})

@@ -28,7 +28,8 @@ type choice struct {
 
 func theRows(rows []monitor.DeadRow) (c choice) {
 	for _, row := range rows {
-		if c.Rows = append(c.Rows, row.DeadRef); row.JobID != 0 {
+		c.Rows = append(c.Rows, row.DeadRef)
+		if row.JobID != 0 {
 			c.jobs++
 		} else {
 			c.heights += row.Count
@@ -40,12 +41,13 @@ func theRows(rows []monitor.DeadRow) (c choice) {
 // matching lists the rows where it can, so that the command touches exactly the
 // letters that were counted for the operator.
 func matching(ctx context.Context, m monitor.Monitor, filter string) (choice, error) {
-	selection := monitor.DeadSelection{Filter: filter}
+	selection := monitor.ParseDeadFilter(filter)
 	page, err := m.DeadLetters(ctx, monitor.DeadQuery{DeadSelection: selection, Limit: monitor.MaxPage})
 	if err != nil || page.Total <= len(page.Rows) {
 		return theRows(page.Rows), err
 	}
 	open, err := m.DeadLetters(ctx, monitor.DeadQuery{})
+	selection.All = !selection.Chosen()
 	all := choice{selection, tallyOf(page), tallyOf(open).heights}
 	if page.Rows[0].State != monitor.Dismissed {
 		all.others -= all.heights

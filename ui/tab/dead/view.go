@@ -18,9 +18,11 @@ func (t *Tab) View(w, h int) draw.Block {
 	}
 	var top draw.Block
 	if t.retry != nil {
-		top, h = draw.Block{t.retry.view(w)}, h-1
+		top = draw.Block{t.retry.view(w)}
+		h--
 	}
-	if t.enlarged = t.enlarged && t.rows.Total > 0; t.enlarged {
+	t.enlarged = t.enlarged && t.rows.Total > 0
+	if t.enlarged {
 		return draw.Stack(top, t.detail(w, h))
 	}
 	if t.rows.Total == 0 {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/ui/draw"
 	"github.com/basalt-indexer/basalt/ui/format"
 	"github.com/basalt-indexer/basalt/ui/widget"
@@ -27,7 +27,8 @@ func (t *Tab) View(w, h int) draw.Block {
 	room := h - 1
 	// A few cards leave room for the selected one's full charts.
 	cards := len(t.list) * min(max(h/5, shortestCard+1), 8)
-	if t.charted = room-cards >= max(h/2, 14); t.charted {
+	t.charted = room-cards >= max(h/2, 14)
+	if t.charted {
 		room = cards
 	}
 	from, to := t.cursor.Window(len(t.list), max(room/shortestCard, 1))
@@ -45,14 +46,16 @@ func (t *Tab) View(w, h int) draw.Block {
 // mostly idle, equal shares of the rows that the nodes leave.
 func cardHeights(endpoints []monitor.Endpoint, w, room int) []int {
 	nodes := len(slices.DeleteFunc(slices.Clone(endpoints), func(e monitor.Endpoint) bool { return e.Wallet }))
-	providers, least := len(endpoints)-nodes, shortestCard
+	providers := len(endpoints) - nodes
+	least := shortestCard
 	if w >= 110 { // a sparkline fits beside its caption
 		least--
 	}
 	node := min((room-providers*least)/max(nodes, 1), tallestCard)
 	heights := make([]int, len(endpoints))
 	for i, e := range endpoints {
-		if heights[i] = node; e.Wallet {
+		heights[i] = node
+		if e.Wallet {
 			heights[i] = min((room-nodes*node)/providers, tallestCard)
 		}
 	}
@@ -135,8 +138,10 @@ func (t *Tab) card(e monitor.Endpoint, selected bool, w, h int) draw.Block {
 	if panel.Foot == nil {
 		panel.Foot = draw.Dim.S(e.URL).Clip(w / 2)
 	}
-	room, classes := w-panel.Foot.Width()-7, errorCounts(e)
-	if panel.Status = draw.Dots(classes...); panel.Status.Width() > room {
+	room := w - panel.Foot.Width() - 7
+	classes := errorCounts(e)
+	panel.Status = draw.Dots(classes...)
+	if panel.Status.Width() > room {
 		panel.Status = draw.Dots(draw.Leading(room-4, draw.Dim.S(" · "), classes...), draw.Dim.S("…"))
 	}
 	trend := e.History
@@ -155,7 +160,8 @@ func (t *Tab) card(e monitor.Endpoint, selected bool, w, h int) draw.Block {
 		const gap, factsWidth = 2, 32
 		var out draw.Block
 		if w >= 140 {
-			out, w = cardFacts(e, factsWidth-gap).Fit(factsWidth, h), w-factsWidth
+			out = cardFacts(e, factsWidth-gap).Fit(factsWidth, h)
+			w -= factsWidth
 		}
 		for i, g := range gauges {
 			out = draw.Beside(out, g.view(draw.Share(w+gap, len(gauges), i)-gap, h), draw.Gap(min(len(gauges)-1-i, 1)*gap))
@@ -176,6 +182,9 @@ func cardFacts(e monitor.Endpoint, w int) draw.Block {
 		facts = append(facts,
 			widget.Fact{Label: "earliest", Value: draw.Plain.S(format.Minute(e.EarliestTime))},
 			widget.Fact{Label: "latest", Value: draw.Plain.S(format.Minute(e.LatestTime))})
+	}
+	if e.Rendered > 0 {
+		facts = append(facts, widget.Fact{Label: "wasted", Value: draw.Plain.F("%s of heights", format.Share(float64(e.Wasted)/float64(e.Rendered)))})
 	}
 	if e.BatchCap > 0 {
 		facts = append(facts, widget.Fact{Label: "batch cap", Value: draw.Plain.S(format.Count(e.BatchCap, "call"))})

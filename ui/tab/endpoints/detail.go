@@ -49,11 +49,11 @@ func (t *Tab) facts(e monitor.Endpoint, w int, roomy bool) draw.Block {
 }
 
 func (t *Tab) charts(e monitor.Endpoint, w, h int) draw.Block {
-	rate := t.chart("req/s", (draw.Accent | draw.Bold).S(format.Rate(e.Load.PerSec)),
+	rate := t.chart("req/s", e.Load.PerSec, (draw.Accent | draw.Bold).S(format.Rate(e.Load.PerSec)),
 		t.series(draw.Accent, func(l monitor.Load) float64 { return l.PerSec }))
-	busy := t.chart("in flight", (draw.Violet | draw.Bold).S(inFlight(e)),
+	busy := t.chart("in flight", float64(e.Load.InFlight), (draw.Violet | draw.Bold).S(inFlight(e)),
 		t.series(draw.Violet, func(l monitor.Load) float64 { return float64(l.InFlight) }))
-	latency := t.chart("latency, ms",
+	latency := t.chart("latency, ms", e.Load.P99,
 		draw.Join(draw.Space(2), draw.Good.S("p50 "+format.Millis(e.Load.P50)), draw.Blue.S("p95 "+format.Millis(e.Load.P95)), draw.Warn.S("p99 "+format.Millis(e.Load.P99))),
 		t.series(draw.Blue, func(l monitor.Load) float64 { return measured(l.P95) }),
 		t.series(draw.Warn, func(l monitor.Load) float64 { return measured(l.P99) }),
@@ -70,7 +70,8 @@ func measured(ms float64) float64 {
 }
 
 func (t *Tab) series(ink draw.Ink, pick func(monitor.Load) float64) widget.Series {
-	samples, series := t.detail.Answer.Samples, widget.Series{Ink: ink}
+	samples := t.detail.Answer.Samples
+	series := widget.Series{Ink: ink}
 	for _, s := range samples {
 		if age := samples[len(samples)-1].At.Sub(s.At); age <= timeSpans[t.timeSpan] {
 			series.Points = append(series.Points, widget.XY{X: 1 - age.Seconds()/timeSpans[t.timeSpan].Seconds(), Y: pick(s.Load)})
@@ -79,8 +80,9 @@ func (t *Tab) series(ink draw.Ink, pick func(monitor.Load) float64) widget.Serie
 	return series
 }
 
-func (t *Tab) chart(title string, note draw.Line, series ...widget.Series) func(w, h int) draw.Block {
-	plot := widget.Plot{Series: series, Label: format.Short, Ticks: widget.Ago(timeSpans[t.timeSpan])}
+// chart has an axis that holds the largest value in its note.
+func (t *Tab) chart(title string, largest float64, note draw.Line, series ...widget.Series) func(w, h int) draw.Block {
+	plot := widget.Plot{Series: series, Holds: []float64{largest}, Label: format.Short, Ticks: widget.Ago(timeSpans[t.timeSpan])}
 	return func(w, h int) draw.Block {
 		return draw.Panel{Title: draw.Bold.S(title), Note: note}.Draw(w, h, plot.View)
 	}

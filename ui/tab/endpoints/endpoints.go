@@ -4,8 +4,10 @@ package endpoints
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
@@ -26,11 +28,11 @@ type Tab struct {
 	open     bool
 	charted  bool // the list was last drawn with the selected endpoint's charts below it
 	detail   tab.Query[string, monitor.EndpointDetail]
-	detailAt time.Time // of the chart snapshot that detail was last fetched with
+	detailAt time.Time // the time of env.Charts when detail was last fetched
 	timeSpan int
 	errors   *widget.Scroll // set while the recent errors have the whole detail
 
-	// asked is the worker count last asked for, until a snapshot shows the outcome.
+	// asked is the worker count last asked for, until a status shows the outcome.
 	asked int
 }
 
@@ -54,7 +56,8 @@ func (t *Tab) Scope() keys.Scope {
 // Refresh implements tab.Tab.
 func (t *Tab) Refresh() {
 	widget.Follow(&t.cursor, t.list, t.env.Endpoints, func(a, b monitor.Endpoint) bool { return a.Name == b.Name })
-	t.list, t.asked = t.env.Endpoints, 0
+	t.list = t.env.Endpoints
+	t.asked = 0
 	if len(t.list) == 0 {
 		t.open, t.errors = false, nil
 		return
@@ -73,10 +76,13 @@ func (t *Tab) Act(action keys.Action) {
 		return
 	}
 	switch action {
+	case keys.Add:
+		t.env.Ask(tab.Prompt{Label: "Add a node", Placeholder: "its RPC, REST or gRPC URL, then a name if you like", Accept: t.add})
 	case keys.Open:
 		t.open = true
 	case keys.Back:
-		t.open, t.errors = t.errors != nil, nil
+		t.open = t.errors != nil
+		t.errors = nil
 	case keys.Next:
 		if t.errors == nil {
 			t.errors = &widget.Scroll{}
@@ -107,6 +113,15 @@ func (t *Tab) Act(action keys.Action) {
 
 func (t *Tab) send(op monitor.Op, e monitor.Endpoint) {
 	t.env.Do(monitor.Command{Op: op, Endpoint: e.Name})
+}
+
+func (t *Tab) add(typed string) error {
+	address, name, _ := strings.Cut(typed, " ")
+	if !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://") {
+		return errors.New("want a URL that starts with http:// or https://, such as http://localhost:26657")
+	}
+	t.env.Do(monitor.Command{Op: monitor.AddEndpoint, Node: monitor.Node{URL: address, Name: strings.TrimSpace(name)}})
+	return nil
 }
 
 func (t *Tab) disable() {

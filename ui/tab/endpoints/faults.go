@@ -15,7 +15,8 @@ func fault(f monitor.Fault) widget.Fact {
 
 // faults gives each of the latest errors one row.
 func (t *Tab) faults(w, h int) draw.Block {
-	panel, all := draw.Titled("Recent errors"), t.detail.Answer.Errors
+	panel := draw.Titled("Recent errors")
+	all := t.detail.Answer.Errors
 	if len(all) == 0 {
 		return panel.Around(w, h, noFaults)
 	}

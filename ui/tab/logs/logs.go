@@ -60,7 +60,9 @@ func (t *Tab) Scope() keys.Scope { return keys.Log }
 // Refresh implements tab.Tab.
 func (t *Tab) Refresh() {
 	if process := t.env.Process.StartedAt.UnixNano(); process != t.process {
-		t.process, t.all, t.shown = process, nil, nil
+		t.process = process
+		t.all = nil
+		t.shown = nil
 	}
 	q := question{process: t.process}
 	if len(t.all) > 0 {
@@ -84,7 +86,8 @@ func (t *Tab) take(lines []monitor.LogLine) {
 }
 
 func (t *Tab) sift() {
-	words, before := strings.Fields(strings.ToLower(t.filter)), t.shown
+	words := strings.Fields(strings.ToLower(t.filter))
+	before := t.shown
 	t.shown = nil
 	for _, e := range t.all {
 		if e.Level >= levels[t.level] && !slices.ContainsFunc(words, func(w string) bool { return !strings.Contains(e.searched, w) }) {

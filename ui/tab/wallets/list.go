@@ -13,18 +13,22 @@ func (t *Tab) View(w, h int) draw.Block {
 		return t.rows.Page.Pending(w, h)
 	}
 	wallet, selected := t.rows.Selected()
-	if t.open = t.open && selected; t.open {
-		return t.ledgerView(wallet, w, h)
+	t.open = t.open && selected
+	if !t.open {
+		t.form = nil
+	}
+	if t.form != nil {
+		return t.form.view(w, h).Over(t.portfolioView(wallet, w, h))
+	}
+	if t.open {
+		return t.portfolioView(wallet, w, h)
 	}
 	top := min(max(len(t.env.Wallets.Queues)+3, 5), max(h/5, 5))
 	summary := draw.Beside(t.queues(w/2, top), t.rate(w-w/2, top))
-	if t.preview = w >= 140 && h >= 28; t.preview && selected {
-		spare := (h - top) / 2 // for the lots, if the list does not need it
-		if t.rows.Total+3 > h-top-spare || !t.ledger.Loaded {
-			spare = 0
-		}
-		left := draw.Stack(t.list(w/2, h-top-spare), t.section(lots, w/2, spare))
-		return draw.Stack(summary, draw.Beside(left, t.ledgerView(wallet, w-w/2, h-top)))
+	t.preview = w >= 150 && h >= 28
+	if t.preview && selected {
+		left := max(w*11/20, 90)
+		return draw.Stack(summary, draw.Beside(t.list(left, h-top), t.portfolioView(wallet, w-left, h-top)))
 	}
 	return draw.Stack(summary, t.list(w, h-top))
 }
@@ -57,76 +61,38 @@ func (t *Tab) queues(w, h int) draw.Block {
 
 func (t *Tab) rate(w, h int) draw.Block {
 	panel := draw.Panel{Title: draw.Bold.S("actions/s"), Note: (draw.Accent | draw.Bold).S(format.Rate(t.env.Wallets.Actions))}
-	return panel.Draw(w, h, func(w, h int) draw.Block { return widget.Rate(t.env.Charts.Wallets.ActionHistory, w, h, draw.Accent) })
+	return panel.Draw(w, h, func(w, h int) draw.Block {
+		return widget.RateWith(t.env.Wallets.Actions, t.env.Charts.Wallets.ActionHistory, w, h, draw.Accent)
+	})
 }
 
 func (t *Tab) list(w, h int) draw.Block {
 	all := t.env.Wallets
-	note := draw.Good.S(format.Int(all.Synced) + " synced")
+	o := orderOf(t.rows.Page.Asked.Sort)
+	synced := format.Int(all.Synced)
+	if o.owners {
+		synced = format.Count(all.Synced, "wallet")
+	}
+	note := draw.Good.S(synced + " synced")
 	if all.Failed > 0 {
 		note = draw.Dots(note, draw.Bad.S(format.Int(all.Failed)+" failed"))
 	}
 	if all.Blacklisted > 0 {
 		note = draw.Dots(note, draw.Violet.S(format.Int(all.Blacklisted)+" blacklisted"))
 	}
-	panel := t.rows.Panel(format.Count(t.rows.Total, "wallet"), note)
+	panel := t.rows.Panel(format.Count(t.rows.Total, o.noun()), note)
 	if wallet, ok := t.rows.Selected(); ok && panel.Foot == nil {
-		panel.Foot = draw.Warn.S(wallet.Reason).Clip(w - 26)
+		panel.Foot = draw.Dots(stateLabel(wallet.State), draw.Warn.S(wallet.Reason), doubts(wallet)).Clip(w - 20)
 	}
-	if t.rows.Total == 0 {
+	switch {
+	case t.rows.Total > 0:
+	case o.owners:
+		return panel.Draw(w, h, t.rows.Empty(draw.Plain.S("○ No wallet has an owner."), "v shows the wallets, and o gives one an owner."))
+	default:
 		return panel.Draw(w, h, t.rows.Empty(draw.Plain.S("○ No wallets yet."), "a adds one; basalt wallet import adds a list."))
 	}
-	return panel.Draw(w, h, t.table(w-4).View)
-}
-
-func (t *Tab) table(w int) widget.Table {
-	address := 12
-	if w >= 124 {
-		address = 44
-	}
-	return t.rows.Table([]widget.Column{
-		{Title: "wallet", Width: address}, {Title: "label", Width: 10, Grow: 1, Drop: 2}, {Title: "chain", Width: 9}, {Title: "state", Width: 13, Grow: 1},
-		{Title: "checkpoint", Width: 11, Right: true, Drop: 5}, {Title: "synced", Width: 10, Right: true, Drop: 1},
-		{Title: "actions", Width: 7, Right: true, Drop: 3}, {Title: "realised", Width: 12, Right: true},
-	}, func(_ int, row monitor.Wallet) []draw.Line {
-		return []draw.Line{
-			abbreviate(row.Address, address), draw.Plain.S(row.Label), draw.Dim.S(row.Chain), stateLabel(row.State),
-			draw.Plain.S(format.Height(row.Checkpoint)), draw.Dim.S(format.Since(row.SyncedAt, t.env.Now())),
-			draw.Plain.S(format.Int(row.Actions)), gain(row.Realized),
-		}
-	})
-}
-
-// abbreviate keeps both ends of an address, which is how people tell them apart.
-func abbreviate(address string, w int) draw.Line {
-	line := draw.Plain.S(address)
-	if n := line.Width(); n > w {
-		return draw.Cat(line.Slice(0, w-5), draw.Dim.S("…"), line.Slice(n-4, n))
-	}
-	return line
-}
-
-func stateLabel(s monitor.WalletState) draw.Line {
-	switch s {
-	case monitor.WalletSynced:
-		return draw.Good.F("● %s", s)
-	case monitor.WalletSyncing:
-		return draw.Accent.F("◐ %s", s)
-	case monitor.WalletFailed:
-		return draw.Bad.F("✕ %s", s)
-	case monitor.WalletBlacklisted:
-		return draw.Violet.F("▲ %s", s)
-	default:
-		return draw.Dim.F("○ %s", s)
-	}
-}
-
-func gain(usd monitor.Decimal) draw.Line {
-	switch format.Sign(usd) {
-	case 1:
-		return draw.Good.S("+" + format.USD(usd))
-	case -1:
-		return draw.Bad.S(format.USD(usd))
-	}
-	return draw.Dim.S(format.USD(usd))
+	laid := o.layOut(w - 4)
+	return panel.Draw(w, h, t.rows.Table(laid, func(_ int, row monitor.Wallet) []draw.Line {
+		return cellsOf(row, o.columns(), laid, t.env.Now())
+	}).View)
 }
