@@ -1,90 +1,45 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"flag"
 	"os"
-	"time"
 
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/monitor/remote"
 	"github.com/basalt-indexer/basalt/ui"
 )
 
 func init() {
-	register(command{name: "attach", summary: "Open the terminal UI on a running process", run: runAttach})
+	register(command{name: "attach", summary: "Open the terminal UI on a running process, or an overview of several", run: runAttach})
 }
 
 func runAttach(ctx context.Context, args []string) error {
-	flags := newFlags("attach", "[URL]")
+	flags := newFlags("attach", targetOperand)
 	ascii := addASCIIFlag(flags)
-	target, err := parseTarget(flags, args)
+	target, err := parseTarget(flags, args, 0)
 	if err != nil {
 		return err
 	}
 	if !onTerminal() {
 		return usagef("attach needs a terminal: use ssh -t or docker exec -it, or basalt status for one report")
 	}
-	client, _, err := target.connect(ctx)
-	if err != nil {
-		return err
+	roster := target.roster()
+	defer roster.Close()
+	opts := ui.Options{ASCII: *ascii || target.config.UI.ASCII, Export: benchmarkExport, Instances: roster.List, Name: target.name}
+	if target.remote.URL == "" {
+		opts.Name = cmp.Or(target.config.Instance, config.DefaultInstance)
 	}
-	defer client.Close()
-	return runConsole(ctx, ui.New(os.Stdin, os.Stdout, ui.Options{Monitor: client, ASCII: *ascii || target.config.UI.ASCII, Export: benchmarkExport}))
-}
-
-// target is a running process: the one at a URL, or else one on the data directory.
-type target struct {
-	config *config.Config
-	url    string
-	pid    int
-}
-
-// parseTarget adds the flags that choose a process, and parses args.
-func parseTarget(flags flagSet, args []string) (t target, err error) {
-	settings := addConfigFlags(flags)
-	flags.IntVar(&t.pid, "pid", 0, "the process `id`, where several run on the data directory")
-	operands, err := flags.parse(args)
+	listed, _ := roster.List(ctx) // connecting explains a failure better
 	switch {
-	case err != nil:
-		return t, err
-	case len(operands) > 1 || len(operands) == 1 && t.pid != 0:
-		return t, usagef("name one process, by its URL or with -pid; see basalt %s -h", flags.Name())
-	case len(operands) == 1:
-		// The token goes to that URL, so it is not taken from a file that merely lies about.
-		named := ""
-		flags.Visit(func(f *flag.Flag) {
-			if f.Name == "config" {
-				named = settings.Path
-			}
-		})
-		t.url, settings.Path = operands[0], named
+	case target.named() || len(listed) == 0:
+		client, _, err := target.connect(ctx)
+		if err != nil {
+			return err
+		}
+		defer client.Close()
+		opts.Monitor = client
+	case len(listed) == 1 && !listed[0].Remote: // without a monitor, the overview says why
+		opts.Name, opts.Monitor = listed[0].Name, listed[0].Monitor
 	}
-	t.config, err = settings.load()
-	return t, err
-}
-
-const connectTimeout = 10 * time.Second
-
-// connect returns once the process has answered.
-func (t target) connect(ctx context.Context) (client *remote.Client, first monitor.Snapshot, err error) {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	if t.url == "" {
-		client, err = remote.DialDir(ctx, t.config.DataDir, t.pid)
-	} else {
-		client, err = remote.DialURL(t.url, t.config.Web.Token)
-	}
-	if err != nil && (t.url != "" || errors.Is(err, remote.ErrSeveral)) {
-		return nil, first, exitError{err, exitUsage}
-	} else if err != nil {
-		return nil, first, err
-	}
-	if first, err = client.Snapshot(ctx); err != nil {
-		client.Close()
-		return nil, first, err
-	}
-	return client, first, nil
+	return runConsole(ctx, ui.New(os.Stdin, os.Stdout, opts))
 }

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/app"
-	"github.com/basalt-indexer/basalt/internal/capacity"
+	"github.com/basalt-indexer/basalt/internal/blocks/capacity"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/monitor/live"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/ops"
 )
 
 const benchmarkUsage = "measure how much load each node can take, in place of indexing; see basalt -benchmark -h"
@@ -22,7 +22,7 @@ func init() {
 	register(command{name: "benchmark", summary: "Measure how much load each node can take; needs no database", ownsSignals: true, run: runBenchmark})
 }
 
-// asksForBenchmark finds lava-indexer's spelling of the command, which is a flag.
+// asksForBenchmark finds the command's other spelling, the flag -benchmark.
 func asksForBenchmark(args []string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool {
 		name, value, _ := strings.Cut(arg, "=")
@@ -31,28 +31,22 @@ func asksForBenchmark(args []string) bool {
 }
 
 func runBenchmark(ctx context.Context, args []string) error {
-	flags, plan := newFlags("benchmark", ""), capacity.DefaultPlan
-	settings, screen := addConfigFlags(flags).withRPC(flags), addScreenFlags(flags)
+	flags := newFlags("benchmark", "")
+	asked := monitor.Command{Plan: capacity.DefaultPlan}
+	settings := addConfigFlags(flags).withRPC(flags)
+	screen := addScreenFlags(flags)
 	flags.Bool("benchmark", true, "the same as the command's name")
-	flags.IntVar(&plan.BatchSize, "batch", plan.BatchSize, "`heights` in each request")
-	flags.Func("concurrency", "the `range` of requests at once, which doubles at each level (default 1-128)", func(value string) error {
-		levels, err := span.Parse(value)
-		if err != nil {
-			return errors.New("want a number or a range, such as 4-64")
-		}
-		plan.Min, plan.Max = int(levels.From), int(levels.To)
-		return nil
-	})
-	flags.Func("endpoint", "measure only the endpoint of this `name`; repeat it for several", func(name string) error {
-		plan.Endpoints = append(plan.Endpoints, name)
-		return nil
-	})
-	asJSON, asCSV := flags.Bool("json", false, "run headless and print JSON"), flags.Bool("csv", false, "run headless and print CSV")
+	addArguments(flags, ops.PlanFlags, &asked)
+	asJSON := flags.Bool("json", false, "run headless and print JSON")
+	asCSV := flags.Bool("csv", false, "run headless and print CSV")
+	saves := flags.Bool("save", false, "run headless, and write the advice to the config file")
 	if _, err := flags.parse(args); err != nil {
 		return err
 	}
 	if *asJSON && *asCSV {
 		return usagef("give -json or -csv, not both")
+	} else if *saves && (*asJSON || *asCSV) {
+		return usagef("-save prints the table and the difference, so it cannot go with -json or -csv")
 	}
 	cfg, err := settings.load()
 	if err != nil {
@@ -65,17 +59,18 @@ func runBenchmark(ctx context.Context, args []string) error {
 	defer log.Close()
 	m := live.New(live.Options{Version: version, Log: log})
 	m.SetState("", "")
-	bench, err := app.NewBench(cfg, m, capacity.Options{Plan: plan})
+	bench, err := app.NewBench(cfg, m, capacity.Options{Plan: asked.Plan})
 	if err != nil {
 		return err
 	}
 	defer bench.Close()
+	m.SetCommands(ops.Table{Benchmark: bench, Save: app.SaveAdvice(cfg, settings.Options, bench)}.Do)
 	if _, err := bench.Check(bench.Plan()); err != nil {
 		return usagef("%w", err)
 	}
 
-	*screen.headless = *screen.headless || *asJSON || *asCSV
-	work := func(_ context.Context, drain <-chan struct{}) error {
+	*screen.headless = *screen.headless || *asJSON || *asCSV || *saves
+	work := func(ctx context.Context, drain <-chan struct{}) error {
 		if screen.interactive() {
 			<-drain
 			return nil
@@ -86,6 +81,9 @@ func runBenchmark(ctx context.Context, args []string) error {
 			return errors.Join(err, capacity.WriteJSON(os.Stdout, run))
 		case *asCSV:
 			return errors.Join(err, capacity.WriteCSV(os.Stdout, run))
+		case *saves && run.State == monitor.BenchDone:
+			fmt.Println()
+			return save(ctx, m, true, false)
 		}
 		return err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,7 +12,10 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"text/tabwriter"
+
+	"github.com/basalt-indexer/basalt/internal/pure/span"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
+	"github.com/basalt-indexer/basalt/ui/report"
 )
 
 // command is one subcommand. Its file registers it from init.
@@ -56,12 +60,12 @@ func findCommand(args []string) (command, []string, error) {
 	return command{}, nil, usagef("%q needs one of its commands:\n%s", args[0], group)
 }
 
-// sharedFlags returns how many leading arguments are -config and -data-dir, which every command
-// takes, and which may therefore come before its name.
+// sharedFlags returns how many leading arguments are -config, -instance and -data-dir, which every
+// command takes, and which may therefore come before its name.
 func sharedFlags(args []string) (n int) {
 	for n < len(args) {
 		switch flag, _, joined := strings.Cut(args[n], "="); {
-		case !slices.Contains([]string{"-config", "--config", "-data-dir", "--data-dir"}, flag):
+		case !slices.Contains([]string{"-config", "--config", "-instance", "--instance", "-data-dir", "--data-dir"}, flag):
 			return n
 		case joined:
 			n++
@@ -73,15 +77,13 @@ func sharedFlags(args []string) (n int) {
 }
 
 func listCommands(prefix string) string {
-	var list strings.Builder
-	table := tabwriter.NewWriter(&list, 0, 0, 2, ' ', 0)
+	var list columns
 	for _, name := range slices.Sorted(maps.Keys(commands)) {
 		if name != "" && strings.HasPrefix(name, prefix) {
-			_, _ = fmt.Fprintf(table, "  basalt %s\t%s\n", name, commands[name].summary)
+			list.row("", "basalt "+name, commands[name].summary)
 		}
 	}
-	_ = table.Flush()
-	return strings.TrimRight(list.String(), "\n")
+	return strings.TrimRight(report.Table(list), "\n")
 }
 
 // flagSet is a command's flags.
@@ -100,6 +102,7 @@ func newFlags(name, operands string) flagSet {
 // parse reads args, in which flags may also follow operands, and returns the operands.
 func (f flagSet) parse(args []string) ([]string, error) {
 	title := strings.TrimSpace("basalt " + f.Name())
+	args = joinTables(args)
 	var operands []string
 	for {
 		if err := f.Parse(args); errors.Is(err, flag.ErrHelp) {
@@ -112,12 +115,26 @@ func (f flagSet) parse(args []string) ([]string, error) {
 			operands = append(operands, f.Args()...)
 			break
 		}
-		operands, args = append(operands, f.Arg(0)), f.Args()[1:]
+		operands = append(operands, f.Arg(0))
+		args = f.Args()[1:]
 	}
 	if len(operands) > 0 && f.operands == "" {
 		return nil, usagef("%s takes flags only, and a command comes before its flags; see %s -h", title, title)
 	}
 	return operands, nil
+}
+
+// exactly is parse for a command that takes n operands.
+func (f flagSet) exactly(args []string, n int) ([]string, error) {
+	operands, err := f.parse(args)
+	if err == nil && len(operands) != n {
+		err = usagef("want basalt %s [flags] %s", f.Name(), f.operands)
+	}
+	return operands, err
+}
+
+func (f flagSet) missingOperand() error {
+	return usagef("an argument is missing: basalt %s [flags] %s", f.Name(), f.operands)
 }
 
 func (f flagSet) printHelp(title string) {
@@ -130,8 +147,26 @@ func (f flagSet) printHelp(title string) {
 }
 
 // printJSON writes a command's report to stdout.
-func printJSON[T any](report T) error {
-	out := json.NewEncoder(os.Stdout)
-	out.SetIndent("", "  ")
-	return out.Encode(report)
+func printJSON[T any](value T) error {
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	if err == nil {
+		_, err = fmt.Println(text.EscapeJSON(string(encoded)))
+	}
+	return err
+}
+
+// columns is a table to print. Its cells may come from a chain.
+type columns [][]string
+
+func newColumns(header ...string) *columns { return &columns{header} }
+func (t *columns) row(cells ...string)     { *t = append(*t, cells) }
+func (t *columns) print()                  { fmt.Print(report.Table(*t)) }
+
+// openEnded fills in the end of a range that -from or -to left out.
+func openEnded(given span.Range) (span.Range, error) {
+	heights := span.Range{From: max(1, given.From), To: cmp.Or(given.To, span.MaxHeight)}
+	if heights.Empty() {
+		return heights, usagef("-to is below -from")
+	}
+	return heights, nil
 }

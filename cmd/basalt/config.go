@@ -4,18 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log/slog"
 	"net/url"
-	"os"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/basalt-indexer/basalt/internal/aggregate"
 	"github.com/basalt-indexer/basalt/internal/app"
+	"github.com/basalt-indexer/basalt/internal/blocks/events"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/events"
-	"github.com/basalt-indexer/basalt/internal/text"
-	"github.com/basalt-indexer/basalt/internal/wallet/service"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 func init() {
@@ -37,17 +33,15 @@ type settingSummary struct {
 
 func runConfigCheck(_ context.Context, args []string) error {
 	flags := newFlags("config check", "")
-	settings := addConfigFlags(flags).withRPC(flags)
+	settings := addConfigFlags(flags).withRPC(flags).withTables(flags)
 	asJSON := flags.Bool("json", false, "print JSON")
 	if _, err := flags.parse(args); err != nil {
 		return err
 	}
 	cfg, warnings, err := settings.read()
 	report := configReport{Problems: []string{}, Warnings: append([]string{}, warnings...), Settings: []settingSummary{}}
-	if err == nil && !cfg.Wallets.Enabled() {
-		err = cfg.RequireEndpoints()
-	} else if err == nil {
-		_, err = service.Connect(&cfg.Wallets, slog.New(slog.DiscardHandler))
+	if err == nil {
+		err = app.Check(cfg)
 	}
 	if err != nil {
 		report.Problems = strings.Split(err.Error(), "\n")
@@ -62,25 +56,21 @@ func runConfigCheck(_ context.Context, args []string) error {
 	if *asJSON {
 		err = printJSON(report)
 	} else {
-		err = report.print()
+		printWarnings(report.Warnings)
 	}
 	if !report.Valid {
 		return &config.Error{Problems: report.Problems}
 	}
-	return err
-}
-
-func (r configReport) print() error {
-	printWarnings(r.Warnings)
-	if !r.Valid {
-		return nil
+	if *asJSON {
+		return err
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	for _, s := range r.Settings {
-		_, _ = fmt.Fprintf(table, "%s\t%s\n", s.Name, s.Value)
+	var table columns
+	for _, s := range report.Settings {
+		table.row(s.Name, s.Value)
 	}
-	_, _ = fmt.Fprintln(table, "\nThe settings are valid.")
-	return table.Flush()
+	table.print()
+	fmt.Println("\nThe settings are valid.")
+	return nil
 }
 
 // summarise shows what the settings come to. Of a node's URL it shows the host alone.
@@ -89,6 +79,9 @@ func summarise(cfg *config.Config, folder aggregate.Folder) (lines []settingSumm
 		lines = append(lines, settingSummary{name, text.Clean(fmt.Sprintf(format, args...))})
 	}
 	add("file", "%s", cmp.Or(cfg.File, "none"))
+	if cfg.Instance != "" {
+		add("instance", "%s", cfg.Instance)
+	}
 	if x := cfg.Indexer; len(cfg.Network.Endpoints) > 0 {
 		add("chain", "%s", cmp.Or(cfg.Network.ChainID, "whichever the nodes serve"))
 		for _, e := range cfg.Network.Endpoints {
@@ -110,11 +103,18 @@ func summarise(cfg *config.Config, folder aggregate.Folder) (lines []settingSumm
 	if cfg.Wallets.Enabled() {
 		add("wallet providers", "%d", len(cfg.Wallets.Providers))
 	}
+	for _, s := range cfg.AllSinks() {
+		add("sink", "%s, %s", s.Name, s.Type)
+	}
 	database := "private"
 	if u, err := url.Parse(cfg.Database.ConnURL()); cfg.Database.Given && err == nil {
 		database = cmp.Or(u.Host, u.Query().Get("host")) + u.Path
 	}
 	add("database", "%s, schema %s", database, cfg.Database.Schema)
+	for _, w := range cfg.Alerts.Webhooks {
+		u, _ := url.Parse(w.URL)
+		add("alert webhook", "%s %s", w.Format, u.Host)
+	}
 	add("data folder", "%s", cfg.DataDir)
 	add("aggregates", "%d files, %d scheduled", len(folder.Scripts), len(folder.Jobs))
 	return lines

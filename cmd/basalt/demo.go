@@ -11,7 +11,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/internal/app"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/demo"
+	"github.com/basalt-indexer/basalt/internal/sim/demo"
 	"github.com/basalt-indexer/basalt/ui/format"
 )
 
@@ -72,7 +72,7 @@ func performDemo(ctx context.Context, stage *demo.Stage, screen screenFlags) (st
 		return false, err
 	}
 	defer log.Close()
-	basalt := app.New(app.Options{Config: stage.Config, Log: log, Version: version})
+	basalt := app.New(app.Options{Config: stage.Config, Source: stage.Source, Log: log, Version: version})
 	var stop <-chan struct{}
 	err = session{monitor: basalt.Monitor, logs: log, config: stage.Config, flags: screen, work: func(ctx context.Context, drain <-chan struct{}) error {
 		log.Logger.Info("other commands reach this demo with -config " + stage.Config.File)

@@ -1,34 +1,38 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"slices"
-	"sync"
 
-	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/cosmos"
-	"github.com/basalt-indexer/basalt/internal/events/census"
-	"github.com/basalt-indexer/basalt/internal/pipeline/bisect"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/app"
+	"github.com/basalt-indexer/basalt/internal/blocks/census"
+	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
-const defaultCensus, maxCensus = 100, 1_000_000 // heights
+const maxCensus = 1_000_000 // heights
 
 func init() {
-	register(command{name: "events", summary: "List the event types in a range, and print declarations for them", run: runEvents})
+	register(command{name: "events", summary: "List the event types in a range, and print their declarations or add them to the config", run: runEvents})
 }
 
 func runEvents(ctx context.Context, args []string) error {
-	var asked span.Range
 	flags := newFlags("events", "[TYPE...]")
 	settings := addConfigFlags(flags).withRPC(flags)
-	heightFlag(flags, "from", "the first `height` to read; without a range, the newest 100 are read", &asked.From)
-	heightFlag(flags, "to", "the last `height` to read", &asked.To)
+	typed := rangeFlags(flags, "to read", "; without a range, the newest 100 are read")
 	asJSON := flags.Bool("json", false, "print JSON")
+	add := flags.Bool("add", false, "put the declarations of the named types into the config file")
 	types, err := flags.parse(args)
+	if err != nil {
+		return err
+	}
+	if *add && len(types) == 0 {
+		return usagef("-add needs the types to declare, as in basalt events transfer -add; basalt events lists them")
+	}
+	asked, err := settings.heightsOf(ctx, typed)
 	if err != nil {
 		return err
 	}
@@ -41,62 +45,31 @@ func runEvents(ctx context.Context, args []string) error {
 	}
 	log := newCommandLog(cfg)
 	defer log.Close()
-	return withChain(ctx, cfg, log.Logger, func(client *cosmos.Client) error {
+	return app.WithChain(ctx, cfg, log.Logger, func(client source.Source) error {
 		filter := cosmos.Filter{Types: types, AllTypes: len(types) == 0}
-		filter.BlockEvents = slices.ContainsFunc(cfg.Network.Endpoints, func(e config.Endpoint) bool { return e.Kind == config.KindRPC })
+		filter.BlockEvents = slices.ContainsFunc(client.Nodes(), func(n source.Node) bool { return n.Kind.BlockEvents })
 		if !filter.BlockEvents {
-			log.Logger.Warn("REST shows only the events of transactions; add an RPC endpoint to see the blocks' own")
+			log.Logger.Warn("REST and gRPC show only the events of transactions; add an RPC endpoint to see the blocks' own")
 		}
-		fetcher := bisect.New(client)
-		heights := censusRange(asked, fetcher.Held(filter).Hull())
-		counted, missed, err := takeCensus(ctx, cfg, fetcher, heights, filter)
+		bar := newProgress()
+		counted, heights, missed, err := app.Census(ctx, cfg, client, asked, filter, bar.heights("reading"))
+		bar.clear()
 		if err != nil {
 			return err
 		}
 		if counted.Uncounted > 0 {
 			log.Logger.Warn("there are too many types to count them all; name the ones you want", "events_left_out", counted.Uncounted)
 		}
-		if err := printCensus(heights, counted.Types(), *asJSON); err != nil || len(missed.Heights) == 0 {
+		if *add {
+			err = declare(cfg, settings.Options, types, heights, counted.Types(), *asJSON)
+		} else {
+			err = printCensus(heights, counted.Types(), *asJSON)
+		}
+		if err != nil || len(missed.Heights) == 0 {
 			return err
 		}
 		return exitError{fmt.Errorf("heights %v were not read: %s", missed.Heights, missed.Reason), exitHoles}
 	})
-}
-
-// censusRange fills in the ends that the flags left out.
-func censusRange(asked, held span.Range) span.Range {
-	switch {
-	case asked.From == 0:
-		to := cmp.Or(asked.To, held.To)
-		return span.Range{From: min(held.From, to), To: to}.Tail(defaultCensus)
-	case asked.To == 0:
-		return span.Range{From: asked.From, To: max(held.To, asked.From)}.Head(defaultCensus)
-	}
-	return asked
-}
-
-func takeCensus(ctx context.Context, cfg *config.Config, fetcher *bisect.Fetcher, heights span.Range, filter cosmos.Filter) (*census.Census, bisect.Missed, error) {
-	var (
-		counted census.Census
-		mu      sync.Mutex
-		done    int64
-		bar     = newProgress()
-		show    = bar.heights("reading")
-	)
-	defer bar.clear()
-	missed, err := fetcher.Walk(ctx, bisect.Walk{
-		Heights: span.Set{heights}, Workers: cfg.Indexer.Workers(), Batch: batchSize(cfg),
-		Filter: func(span.Range) cosmos.Filter { return filter },
-		Visit: func(part span.Range, batch *cosmos.Batch) error {
-			mu.Lock()
-			defer mu.Unlock()
-			counted.Add(batch.Blocks)
-			done += part.Len()
-			show(done, heights.Len())
-			return nil
-		},
-	})
-	return &counted, missed, err
 }
 
 func printCensus(heights span.Range, types []*census.Type, asJSON bool) error {
@@ -107,7 +80,8 @@ func printCensus(heights span.Range, types []*census.Type, asJSON bool) error {
 		}{heights, append([]*census.Type{}, types...)})
 	}
 	// The first line break keeps this apart from the last line of a config that it is appended to.
-	if fmt.Printf("\n# Event types in heights %v: %d.\n", heights, len(types)); len(types) == 0 {
+	fmt.Printf("\n# Event types in heights %v: %d.\n", heights, len(types))
+	if len(types) == 0 {
 		return nil
 	}
 	return census.Write(os.Stdout, types)

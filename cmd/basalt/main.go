@@ -10,15 +10,17 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/basalt-indexer/basalt/internal/blocks/pipeline"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/pipeline"
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/wallet/syncer"
 )
 
 // Exit codes.
 const (
 	exitFailed = 1
 	exitUsage  = 2 // wrong usage or config
-	exitHoles  = 3 // finished, but with holes or mismatches
+	exitHoles  = 3 // finished, but with holes or mismatches; or not healthy
 )
 
 // exitError is an error with an exit code other than exitFailed.
@@ -63,7 +65,9 @@ func exitCode(err error) int {
 	switch {
 	case errors.As(err, &exit):
 		return exit.code
-	case errors.As(err, new(*config.Error)):
+	case errors.Is(err, syncer.ErrBlacklisted): // the command was rightly typed
+		return exitFailed
+	case errors.As(err, new(*config.Error)), errors.Is(err, monitor.ErrInvalid):
 		return exitUsage
 	case errors.As(err, new(*pipeline.HolesError)):
 		return exitHoles

@@ -4,8 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/basalt-indexer/basalt/internal/pipeline/repair"
-	"github.com/basalt-indexer/basalt/internal/span"
+	"github.com/basalt-indexer/basalt/internal/blocks/repair"
 	"github.com/basalt-indexer/basalt/ui/format"
 )
 
@@ -14,19 +13,21 @@ func init() {
 }
 
 func runReindex(ctx context.Context, args []string) error {
-	var heights span.Range
 	flags := newFlags("reindex", "")
-	settings := addConfigFlags(flags).withRPC(flags)
-	heightFlag(flags, "from", "the first `height` to replace", &heights.From)
-	heightFlag(flags, "to", "the last `height` to replace", &heights.To)
+	settings := addConfigFlags(flags).withRPC(flags).withTables(flags)
+	asked := rangeFlags(flags, "to replace", "")
 	asJSON := flags.Bool("json", false, "print JSON")
 	if _, err := flags.parse(args); err != nil {
+		return err
+	}
+	heights, err := settings.heightsOf(ctx, asked)
+	if err != nil {
 		return err
 	}
 	if heights.From < 1 || heights.Empty() {
 		return usagef("name the range with -from and -to, the lower height first")
 	}
-	return settings.withRepair(ctx, "fetching", func(runner repair.Runner) error {
+	return settings.withRepair(ctx, "fetching", true, func(runner repair.Runner) error {
 		done, err := runner.Reindex(ctx, heights)
 		if err == nil && *asJSON {
 			err = printJSON(done)
@@ -37,6 +38,11 @@ func runReindex(ctx context.Context, args []string) error {
 		case len(missed.Heights) > 0:
 			return exitError{fmt.Errorf("nothing was changed, since heights %v could not be fetched (%s); add a node that serves them, or leave them out",
 				missed.Heights, missed.Reason), exitHoles}
+		case done.Blocks == 0 && len(done.Expired) > 0:
+			return exitError{fmt.Errorf("nothing was changed, since heights %v have expired, and the rollup already counts them; "+
+				"to have their rows, restore a dump or index them again under another -instance", done.Expired), exitHoles}
+		case !*asJSON && len(done.Expired) > 0:
+			fmt.Printf("replaced heights %v with %s rows, but for %v, which have expired\n", heights, format.Int(done.Rows), done.Expired)
 		case !*asJSON:
 			fmt.Printf("replaced heights %v with %s rows\n", heights, format.Int(done.Rows))
 		}

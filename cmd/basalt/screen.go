@@ -14,11 +14,11 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/basalt-indexer/basalt/internal/capacity"
+	"github.com/basalt-indexer/basalt/internal/blocks/capacity"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/guard"
 	"github.com/basalt-indexer/basalt/internal/logs"
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pure/panics"
 	"github.com/basalt-indexer/basalt/ui"
 	"github.com/basalt-indexer/basalt/ui/report"
 	"github.com/basalt-indexer/basalt/ui/tab"
@@ -52,6 +52,8 @@ type session struct {
 	config        *config.Config
 	flags         screenFlags
 	benchmarkOnly bool
+	// prepareDetach, if set, readies the move to the background that follows the stop.
+	prepareDetach func() error
 	// work should finish what it has begun once drain is closed, which the first
 	// stop does, and give up when ctx ends, which the second does.
 	work func(ctx context.Context, drain <-chan struct{}) error
@@ -74,7 +76,7 @@ func (s session) run(ctx context.Context) error {
 	case s.flags.interactive():
 		err := screen.open(ui.Options{
 			Monitor: s.monitor, ASCII: *s.flags.ascii || s.config.UI.ASCII, BenchmarkOnly: s.benchmarkOnly, Export: benchmarkExport,
-			Stop: func() { offer(signals, os.Interrupt) }, Stopping: drain,
+			Stop: func() { offer(signals, os.Interrupt) }, Stopping: drain, Detach: s.detacher(signals),
 		})
 		if err != nil {
 			return err
@@ -84,7 +86,7 @@ func (s session) run(ctx context.Context) error {
 	}
 
 	done := make(chan error, 1)
-	go func() { done <- guard.Run(func() error { return s.work(ctx, drain) }) }()
+	go func() { done <- panics.Run(func() error { return s.work(ctx, drain) }) }()
 	progress := time.NewTicker(progressEvery)
 	defer progress.Stop()
 	for stops := 0; ; {
@@ -105,7 +107,8 @@ func (s session) run(ctx context.Context) error {
 				screen.hangUp()
 				continue
 			}
-			switch stops++; stops {
+			stops++
+			switch stops {
 			case 1:
 				s.logs.Logger.Info("stopping: finishing the work under way; stop again to cancel it")
 				close(drain)
@@ -116,6 +119,19 @@ func (s session) run(ctx context.Context) error {
 				return errors.New("stopped without waiting; what was stored is kept")
 			}
 		}
+	}
+}
+
+func (s session) detacher(signals chan<- os.Signal) func() error {
+	if s.prepareDetach == nil {
+		return nil
+	}
+	return func() error {
+		err := s.prepareDetach()
+		if err == nil {
+			offer(signals, os.Interrupt)
+		}
+		return err
 	}
 }
 
@@ -139,8 +155,8 @@ func offer(signals chan<- os.Signal, sig os.Signal) {
 }
 
 func (s session) logProgress(ctx context.Context) {
-	if snapshot, err := s.monitor.Snapshot(ctx); err == nil {
-		s.logs.Logger.LogAttrs(ctx, slog.LevelInfo, "progress", report.Progress(snapshot)...)
+	if status, err := s.monitor.Snapshot(ctx); err == nil {
+		s.logs.Logger.LogAttrs(ctx, slog.LevelInfo, "progress", report.Progress(status)...)
 	}
 }
 

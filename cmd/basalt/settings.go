@@ -2,35 +2,52 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/basalt-indexer/basalt/internal/app"
+	"github.com/basalt-indexer/basalt/internal/blocks/pipeline"
+	"github.com/basalt-indexer/basalt/internal/blocks/repair"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/logs"
-	"github.com/basalt-indexer/basalt/internal/span"
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/pure/redact"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
 // configFlags are the flags that say where the settings come from.
 type configFlags struct{ config.Options }
 
-// addConfigFlags adds -config and -data-dir, which every command takes.
+// addConfigFlags adds -config, -instance and -data-dir, which every command takes.
 func addConfigFlags(flags flagSet) *configFlags {
 	c := &configFlags{}
-	flags.StringVar(&c.Path, "config", config.DefaultPath, "the config `file`")
+	c.Path = config.DefaultPath
+	flags.Func("config", "the config `file` (default \"config.yml\", or the instance's own)", func(path string) error {
+		c.Path, c.PathGiven = path, true
+		return nil
+	})
+	flags.StringVar(&c.Instance, "instance", "", "the `name` of one of several chains on this host, each with its own config and schema")
 	flags.StringVar(&c.DataDir, "data-dir", "", "the `folder` of the private database, the log and the control socket")
 	return c
 }
 
-// withRPC adds -rpc, for commands that read a chain.
+// withRPC adds -rpc and -store, for commands that read a chain.
 func (c *configFlags) withRPC(flags flagSet) *configFlags {
 	// Never fails, since the flag package would repeat the value and its keys.
 	flags.Func("rpc", "a node's RPC `URL`, in place of the configured endpoints; repeat it for several", func(url string) error {
 		c.RPC = append(c.RPC, url)
+		return nil
+	})
+	flags.Func("store", "the home `folder` of a stopped node or an unpacked snapshot, to read blocks from beside the endpoints", func(dir string) error {
+		c.Stores = append(c.Stores, dir)
 		return nil
 	})
 	return c
@@ -49,7 +66,7 @@ func heightFlag(flags flagSet, name, usage string, into *int64) {
 }
 
 // secrets are removed from the error that main prints.
-var secrets = logs.NewRedactor(nil)
+var secrets = redact.New(nil)
 
 // load returns the settings, after printing any warnings about them.
 func (c *configFlags) load() (*config.Config, error) {
@@ -60,35 +77,38 @@ func (c *configFlags) load() (*config.Config, error) {
 
 func (c *configFlags) read() (*config.Config, []string, error) {
 	config.LimitMemory()
+	c.Options = c.Resolved()
 	cfg, warnings, err := config.Load(c.Options)
 	if err != nil {
 		return nil, warnings, err
 	}
 	cfg.PaceCollector()
-	secrets = logs.NewRedactor(cfg.Secrets())
+	secrets = redact.New(cfg.Secrets())
 	_, unknown := app.SelectHandlers(cfg)
 	return cfg, append(warnings, unknown...), nil
 }
 
+// warned keeps a warning about the file from coming twice, when a process has read the file too.
+var warned sync.Map
+
 func printWarnings(warnings []string) {
 	for _, warning := range warnings {
-		fmt.Fprintln(os.Stderr, "basalt: warning:", text.Clean(warning))
+		if _, again := warned.LoadOrStore(warning, true); !again {
+			fmt.Fprintln(os.Stderr, "basalt: warning:", text.Clean(warning))
+		}
 	}
 }
 
 // newLog starts the log of a process that keeps running. The caller closes it.
 func newLog(cfg *config.Config) (*logs.Log, error) {
-	var level slog.Level
-	if err := level.UnmarshalText([]byte(cfg.Log.Level)); err != nil {
-		return nil, err
-	}
-	log := logs.New(logs.Options{Format: cfg.Log.Format, Level: level, Output: os.Stderr, Secrets: cfg.Secrets()})
+	log := logs.New(logs.Options{Format: cfg.Log.Format, Level: cfg.Log.Threshold(), Output: os.Stderr, Secrets: cfg.Secrets()})
 	if cfg.Log.File != "" {
 		if err := log.ToFile(cfg.Log.File); err != nil {
 			log.Close()
 			return nil, usagef("log.file: %w", err)
 		}
 	}
+	secrets = log.Redactor      // it learns those that a reload brings
 	slog.SetDefault(log.Logger) // what libraries print is then redacted too, and kept off the console
 	return log, nil
 }
@@ -99,17 +119,47 @@ func newCommandLog(cfg *config.Config) *logs.Log {
 }
 
 // withDatabase loads the settings and runs a short command on the database in use.
-func (c *configFlags) withDatabase(ctx context.Context, run func(*config.Config, *app.Database, *slog.Logger) error) error {
+func (c *configFlags) withDatabase(ctx context.Context, open app.Opener, run func(*config.Config, *app.Database, *slog.Logger) error) error {
 	cfg, err := c.load()
 	if err != nil {
 		return err
 	}
 	log := newCommandLog(cfg)
 	defer log.Close()
-	db, err := app.OpenDatabase(ctx, cfg, log.Logger)
+	warnOfNewDatabase(cfg)
+	db, err := open(ctx, cfg, log.Logger)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
 	return run(cfg, db, log.Logger)
+}
+
+// warnOfNewDatabase keeps a mistyped -data-dir from passing for a database that has lost its rows.
+func warnOfNewDatabase(cfg *config.Config) {
+	_, err := os.Stat(filepath.Join(cfg.SharedDir(), "postgres", "data"))
+	if !cfg.Database.Given && errors.Is(err, fs.ErrNotExist) {
+		printWarnings([]string{fmt.Sprintf("%s holds no database, so a new, empty one is made there; if you meant another, check -data-dir", cfg.SharedDir())})
+	}
+}
+
+// withRepair runs a command that compares stored heights with the chain, and perhaps replaces them.
+func (c *configFlags) withRepair(ctx context.Context, doing string, replaces bool, run func(repair.Runner) error) error {
+	open := app.OpenForReport
+	if replaces {
+		open = app.OpenDatabase
+	}
+	return c.withDatabase(ctx, open, func(cfg *config.Config, db *app.Database, log *slog.Logger) error {
+		return app.WithChain(ctx, cfg, log, func(chain source.Source) error {
+			bar := newProgress()
+			defer bar.clear()
+			index := pipeline.Index{DB: db.DB, Source: chain, Log: log}
+			runner, err := app.PrepareRepair(ctx, cfg, index, replaces, func(phase string) { bar.show(phase, false) })
+			if err != nil {
+				return err
+			}
+			runner.Progress = bar.heights(doing)
+			return run(runner)
+		})
+	})
 }

@@ -8,8 +8,8 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
-	"github.com/basalt-indexer/basalt/internal/store/pgclient"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
+	"github.com/basalt-indexer/basalt/internal/pg/pgclient"
 )
 
 func init() {
@@ -20,33 +20,37 @@ func init() {
 func runSQL(ctx context.Context, args []string) error {
 	flags := newFlags("sql", "[-- psql's arguments]")
 	settings := addConfigFlags(flags)
-	statement := flags.String("c", "", "run this `SQL` and exit")
+	var statements []string
+	flags.Func("c", "run this `SQL` and exit; repeat it to run several in order", func(sql string) error {
+		statements = append(statements, "-c", sql)
+		return nil
+	})
 	name := flags.String("run", "psql", "the `program` to run, with DATABASE_URL and the PG* variables set")
 	args, err := flags.parse(args)
 	if err != nil {
 		return err
 	}
-	if *statement != "" {
-		args = append([]string{"-c", *statement}, args...)
-	}
 	cfg, err := settings.load()
 	if err != nil {
 		return err
 	}
-	address, bin := cfg.Database.ConnURL(), ""
+	address := cfg.Database.ConnURL()
+	bin := ""
 	if !cfg.Database.Given {
-		server, err := embedded.Ensure(ctx, cfg.DataDir)
+		warnOfNewDatabase(cfg)
+		server, err := embedded.Ensure(ctx, cfg.SharedDir())
 		if err != nil {
 			return err
 		}
 		defer server.Close()
-		address, bin = server.URL, server.Bin()
+		address = server.URL
+		bin = server.Bin()
 	}
 	program, err := pgclient.Find(*name, bin)
 	if err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, program, args...)
+	cmd := exec.CommandContext(ctx, program, append(statements, args...)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if cmd.Env, err = pgclient.Environ(ctx, address, cfg.Database.Schema); err != nil {
 		return err

@@ -71,7 +71,8 @@ func (s *screen) open(opts ui.Options) error {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	console := ui.New(os.Stdin, s.tty, opts)
-	s.console, s.stop = console, stop
+	s.console = console
+	s.stop = stop
 	go func() { s.ended <- runConsole(ctx, console) }()
 	return nil
 }
@@ -102,7 +103,8 @@ func (s *screen) hangUp() {
 	if s.lost || len(s.outputs) == 0 {
 		return
 	}
-	if s.lost = true; s.console != nil {
+	s.lost = true
+	if s.console != nil {
 		s.stop()
 	}
 	if s.stderrIsTerminal() {

@@ -20,7 +20,7 @@ func init() {
 type build struct {
 	Version  string `json:"version"`
 	Commit   string `json:"commit,omitempty"`
-	Date     string `json:"date,omitempty"` // of the commit
+	Date     string `json:"date,omitempty"` // when the commit was made
 	Go       string `json:"go"`
 	Platform string `json:"platform"`
 }

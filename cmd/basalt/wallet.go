@@ -5,18 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"slices"
-	"strings"
-	"time"
-
-	"golang.org/x/term"
 
 	"github.com/basalt-indexer/basalt/internal/app"
 	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/ops"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 	"github.com/basalt-indexer/basalt/internal/wallet"
-	"github.com/basalt-indexer/basalt/internal/wallet/service"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/overview"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
+	"github.com/basalt-indexer/basalt/internal/wallet/syncer"
 )
 
 // walletFlags are what all the wallet commands take.
@@ -27,16 +25,22 @@ type walletFlags struct {
 	json     bool
 	// fetches is set for a command that cannot go on if the providers are misconfigured.
 	fetches bool
+	// adds is set for a command whose chain may be all.
+	adds bool
+	// reports is set for a command that changes nothing, and so makes no wallet tables.
+	reports bool
 }
 
 const (
-	newChainUsage     = "the chain's `name` or id, such as base or 8453; without it, ethereum or solana by the address"
+	newChainUsage     = "the chain's `name` or id, such as base or 8453, or all for every served one; without it, ethereum or solana by the address"
 	trackedChainUsage = "only this chain, by `name` or id"
+	oneChainUsage     = "the chain's `name` or id, for an address that is tracked on several"
+	fetchedLater      = " A running basalt fetches it."
 	sinceUsage        = "fetch history back to this `date` (YYYY-MM-DD), or all"
 )
 
-func newWalletFlags(verb, operands, chainUsage string) *walletFlags {
-	f := &walletFlags{flagSet: newFlags("wallet "+verb, operands)}
+func newWalletFlags(name, operands, chainUsage string) *walletFlags {
+	f := &walletFlags{flagSet: newFlags(name, operands)}
 	f.settings = addConfigFlags(f.flagSet)
 	f.StringVar(&f.chain, "chain", "", chainUsage)
 	f.BoolVar(&f.json, "json", false, "print the result as JSON")
@@ -50,9 +54,9 @@ func (f *walletFlags) addresses(args []string, least int) ([]string, error) {
 		return nil, err
 	}
 	if len(operands) < least {
-		return nil, usagef("an argument is missing: basalt %s [flags] %s", f.Name(), f.operands)
+		return nil, f.missingOperand()
 	}
-	if f.chain != "" {
+	if f.chain != "" && (!f.adds || !syncer.MeansEveryChain(f.chain)) {
 		chain, err := wallet.ParseChain(f.chain)
 		if err != nil {
 			return nil, usagef("-chain: %w", err)
@@ -63,8 +67,19 @@ func (f *walletFlags) addresses(args []string, least int) ([]string, error) {
 }
 
 // run opens the wallet pipeline without starting it.
-func (f *walletFlags) run(ctx context.Context, run func(*service.Service) error) error {
-	return f.settings.withDatabase(ctx, func(cfg *config.Config, db *app.Database, log *slog.Logger) error {
+func (f *walletFlags) run(ctx context.Context, run func(ops.WalletSearch) error) error {
+	open := app.Connect
+	if f.reports {
+		open = app.ConnectForReport
+	}
+	return f.settings.withDatabase(ctx, open, func(cfg *config.Config, db *app.Database, log *slog.Logger) error {
+		if f.reports {
+			if exists, err := store.Exists(ctx, db.DB); err != nil {
+				return err
+			} else if !exists {
+				return run(ops.WalletSearch{Chain: f.chain})
+			}
+		}
 		client, err := app.NewJobs(cfg, db, log)
 		if err != nil {
 			return err
@@ -78,105 +93,40 @@ func (f *walletFlags) run(ctx context.Context, run func(*service.Service) error)
 		if err != nil {
 			return err
 		}
-		return run(wallets)
+		return run(ops.WalletSearch{Wallets: wallets, Chain: f.chain})
 	})
 }
 
-// find returns the wallets that addresses stand for, on every chain that has them unless -chain
-// names one. No addresses give nil.
-func (f *walletFlags) find(ctx context.Context, w *service.Service, addresses []string) (keys []signals.Key, err error) {
-	for _, address := range addresses {
-		// A row that was inserted by hand may hold any text, and must still be removable.
-		key, malformed := signals.ParseKey(address, f.chain)
-		if malformed == nil {
-			address = key.Wallet
-		}
-		found, err := w.Store.Find(ctx, address)
+// changeWallets gives a command on each wallet that args name, and on none unless all are found.
+func changeWallets(ctx context.Context, action ops.Action, args []string) error {
+	cmd := monitor.Command{Op: action.Op}
+	flags := newWalletFlags(action.Name, "ADDRESS...", oneChainUsage)
+	addArguments(flags.flagSet, action.Flags, &cmd)
+	addresses, err := flags.addresses(args, 1)
+	if err != nil {
+		return err
+	}
+	return flags.run(ctx, func(search ops.WalletSearch) error {
+		keys, err := search.OneEach(ctx, addresses)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		found = f.onChain(found)
-		switch {
-		case len(found) > 0:
-			keys = append(keys, found...)
-		case malformed != nil:
-			return nil, usagef("%w", malformed)
-		case f.chain != "":
-			return nil, fmt.Errorf("%s is %w; see basalt wallet list", key, signals.ErrUnknown)
-		default:
-			return nil, fmt.Errorf("%s is %w; see basalt wallet list", address, signals.ErrUnknown)
+		for _, key := range keys {
+			cmd.Wallet = overview.KeyOf(key)
+			result, err := ops.Table{Wallets: search.Wallets}.Do(ctx, cmd)
+			if err != nil {
+				return err
+			}
+			if cmd.Op == monitor.ResyncWallet {
+				result.Message += fetchedLater
+			}
+			if !flags.json {
+				fmt.Println(text.Clean(result.Message))
+			}
 		}
-	}
-	slices.SortFunc(keys, signals.Key.Compare)
-	return slices.Compact(keys), nil
-}
-
-func (f *walletFlags) onChain(keys []signals.Key) []signals.Key {
-	return slices.DeleteFunc(keys, func(k signals.Key) bool { return f.chain != "" && string(k.Chain) != f.chain })
-}
-
-// findOrAll is find, but no addresses mean every wallet that has rows.
-func (f *walletFlags) findOrAll(ctx context.Context, w *service.Service, addresses []string) ([]signals.Key, error) {
-	if len(addresses) > 0 {
-		return f.find(ctx, w, addresses)
-	}
-	keys, err := w.Store.Holders(ctx)
-	return f.onChain(keys), err
-}
-
-// findExactly is find for commands that must not guess which chain is meant.
-func (f *walletFlags) findExactly(ctx context.Context, w *service.Service, addresses []string) ([]signals.Key, error) {
-	keys, err := f.find(ctx, w, addresses)
-	for i := 1; i < len(keys); i++ {
-		if keys[i].Wallet == keys[i-1].Wallet {
-			return nil, usagef("%s is tracked on %s and on %s: say which with -chain", keys[i].Wallet, keys[i-1].Chain, keys[i].Chain)
+		if flags.json {
+			return printJSON(keys)
 		}
-	}
-	return keys, err
-}
-
-// warnUnserved says so if wallets were added that this configuration cannot fetch.
-func warnUnserved(w *service.Service, keys []signals.Key) {
-	var chains []string
-	for _, key := range keys {
-		if !slices.Contains(chains, string(key.Chain)) && !slices.Contains(w.History.Chains(), key.Chain) {
-			chains = append(chains, string(key.Chain))
-		}
-	}
-	if len(chains) > 0 {
-		printWarnings([]string{"none of wallets.providers serves " + strings.Join(chains, ", ") + ", so nothing is fetched there until one does"})
-	}
-}
-
-// walletProgress shows progress on stderr: on one line for a terminal, and now and then otherwise.
-type walletProgress struct {
-	terminal bool
-	shown    time.Time
-	line     string
-}
-
-func newWalletProgress() *walletProgress {
-	return &walletProgress{terminal: term.IsTerminal(int(os.Stderr.Fd()))}
-}
-
-func (p *walletProgress) show(format string, args ...any) {
-	every, layout := 2*time.Second, "%s\n"
-	if p.terminal {
-		every, layout = 100*time.Millisecond, "\r\x1b[K%.79s"
-	}
-	if line := fmt.Sprintf(format, args...); line != p.line && time.Since(p.shown) >= every {
-		p.line, p.shown = line, time.Now()
-		fmt.Fprintf(os.Stderr, layout, line)
-	}
-}
-
-// end clears the line and returns err, with the way to go on if it was an interruption.
-func (p *walletProgress) end(err error, ifInterrupted string) error {
-	if p.terminal && p.line != "" {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
-	}
-	if errors.Is(err, context.Canceled) {
-		return errors.New("interrupted; " + ifInterrupted)
-	}
-	return err
+		return nil
+	})
 }

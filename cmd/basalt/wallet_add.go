@@ -2,44 +2,53 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
+	"time"
 
-	"github.com/basalt-indexer/basalt/internal/text"
-	"github.com/basalt-indexer/basalt/internal/wallet/service"
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/ops"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
+	"github.com/basalt-indexer/basalt/internal/wallet"
+	"github.com/basalt-indexer/basalt/internal/wallet/overview"
 	"github.com/basalt-indexer/basalt/internal/wallet/sheet"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
-	walletsync "github.com/basalt-indexer/basalt/internal/wallet/sync"
-	"github.com/basalt-indexer/basalt/ui/format"
+	"github.com/basalt-indexer/basalt/internal/wallet/syncer"
 )
 
 func init() {
-	register(command{name: "wallet add", summary: "Track wallets, or ask for their older history", run: runWalletAdd})
 	register(command{name: "wallet import", summary: "Track the wallets in a list or a CSV file", run: runWalletImport})
 }
 
 func runWalletAdd(ctx context.Context, args []string) error {
-	flags := newWalletFlags("add", "ADDRESS...", newChainUsage)
-	label, since := flags.String("label", "", "a `name` to show beside the address"), flags.String("since", "", sinceUsage)
+	flags := newWalletFlags("wallet add", "ADDRESS...", newChainUsage)
+	flags.adds = true
+	owner := flags.String("owner", "", "the `name` of their owner, between whose wallets a move realises nothing")
+	label := flags.String("label", "", "a `name` to show beside the address")
+	since := flags.String("since", "", sinceUsage)
 	addresses, err := flags.addresses(args, 1)
 	if err != nil {
 		return err
 	}
-	additions := make([]walletsync.Addition, len(addresses))
+	additions := make([]syncer.Addition, len(addresses))
 	for i, address := range addresses {
-		if additions[i], err = walletsync.ParseAddition(address, flags.chain, *label, *since); err != nil {
+		named := monitor.WalletKey{Address: address, Chain: flags.chain}
+		additions[i], err = syncer.ParseEntry(monitor.WalletEntry{WalletKey: named, Label: *label, Owner: *owner, Since: *since})
+		if err != nil {
 			return usagef("%w", err)
+		}
+		if warning := wallet.ChecksumWarning(address); warning != "" {
+			printWarnings([]string{warning})
 		}
 	}
 	return addWallets(ctx, flags, additions)
 }
 
 func runWalletImport(ctx context.Context, args []string) error {
-	flags := newWalletFlags("import", "FILE|-", "the chain, by `name` or id, of lines that give none; without it, ethereum or solana by the address")
+	flags := newWalletFlags("wallet import", "FILE|-", "the chain, by `name` or id, of lines that give none; without it, ethereum or solana by the address")
 	since := flags.String("since", "", sinceUsage+", for lines that give none")
+	flags.adds = true
+	owner := flags.String("owner", "", "the owner's `name`, for lines that give none")
 	dryRun := flags.Bool("dry-run", false, "print the wallets that the file holds, and add none")
 	paths, err := flags.addresses(args, 1)
 	if err != nil {
@@ -48,17 +57,14 @@ func runWalletImport(ctx context.Context, args []string) error {
 	if len(paths) > 1 {
 		return usagef("wallet import takes one file, and was given %d", len(paths))
 	}
-	if _, err := walletsync.ParseSince(*since); err != nil {
+	if _, err := syncer.ParseSince(*since); err != nil {
 		return usagef("%w", err)
 	}
-	list, err := readWalletList(paths[0], sheet.Defaults{Chain: flags.chain, Since: *since})
+	list, err := readWalletList(paths[0], sheet.Defaults{Chain: flags.chain, Owner: *owner, Since: *since})
 	if err != nil {
 		return err
 	}
-	if len(list.Ignored) > 0 {
-		printWarnings([]string{fmt.Sprintf("ignoring the columns %s; those that count are address, chain, label and since",
-			text.Clip(strings.Join(list.Ignored, ", "), 200))})
-	}
+	printWarnings(list.Warnings)
 	switch {
 	case !*dryRun:
 		return addWallets(ctx, flags, list.Wallets)
@@ -66,6 +72,12 @@ func runWalletImport(ctx context.Context, args []string) error {
 		return printJSON(list.Wallets)
 	}
 	for _, w := range list.Wallets {
+		if w.EveryChain {
+			w.Chain = "every served chain"
+		}
+		if w.Owner != "" {
+			w.Label = strings.TrimSpace(w.Label + "  (owner: " + w.Owner + ")")
+		}
 		fmt.Println(strings.TrimSpace(w.String() + "  " + w.Label))
 	}
 	return nil
@@ -85,41 +97,28 @@ func readWalletList(path string, defaults sheet.Defaults) (list sheet.List, err 
 	return list, nil
 }
 
-func addWallets(ctx context.Context, flags *walletFlags, additions []walletsync.Addition) error {
-	keys := make([]signals.Key, len(additions))
+func addWallets(ctx context.Context, flags *walletFlags, additions []syncer.Addition) error {
+	entries := make([]monitor.WalletEntry, len(additions))
 	for i, a := range additions {
-		keys[i] = a.Key
+		entries[i] = monitor.WalletEntry{WalletKey: overview.KeyOf(a.Key), Label: a.Label, Owner: a.Owner}
+		if a.EveryChain {
+			entries[i].Chain = monitor.EveryChain
+		}
+		if !a.Since.IsZero() {
+			entries[i].Since = a.Since.Format(time.RFC3339)
+		}
 	}
-	slices.SortFunc(keys, signals.Key.Compare)
-	keys = slices.Compact(keys)
-	return flags.run(ctx, func(w *service.Service) error {
-		added, err := w.Add(ctx, additions)
+	return flags.run(ctx, func(search ops.WalletSearch) error {
+		result, err := ops.Table{Wallets: search.Wallets}.Do(ctx, monitor.Command{Op: monitor.AddWallet, Wallets: entries})
 		if err != nil {
 			return err
 		}
-		warnUnserved(w, keys)
-		known := len(keys) - len(added)
-		var inactive error
-		if len(keys) == 1 && known == 1 {
-			inactive = w.CheckActive(ctx, keys[0])
+		if result.Count == 1 && result.Unchanged == 0 {
+			result.Message += fetchedLater
 		}
-		switch {
-		case flags.json:
-			return printJSON(struct {
-				Added   int `json:"added"`
-				Tracked int `json:"already_tracked"`
-			}{len(added), known})
-		case len(keys) == 1 && known == 0:
-			fmt.Printf("Added %s. A running basalt fetches it.\n", keys[0])
-		case errors.Is(inactive, walletsync.ErrBlacklisted):
-			fmt.Println(inactive)
-		case len(keys) == 1 && !additions[0].Since.IsZero():
-			fmt.Printf("%s is already tracked. A running basalt fetches its older history.\n", keys[0])
-		case len(keys) == 1:
-			fmt.Printf("%s is already tracked.\n", keys[0])
-		default:
-			fmt.Printf("Added %s; %s already tracked.\n", format.Count(len(added), "wallet"), format.Int(known))
-		}
-		return nil
+		return printResult(result, flags.json, struct {
+			Added   int64 `json:"added"`
+			Tracked int64 `json:"already_tracked"`
+		}{result.Count, result.Unchanged})
 	})
 }

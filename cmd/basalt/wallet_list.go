@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/ops"
 	"github.com/basalt-indexer/basalt/internal/wallet/ledger"
-	"github.com/basalt-indexer/basalt/internal/wallet/service"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 	"github.com/basalt-indexer/basalt/ui/format"
 )
 
@@ -21,24 +19,32 @@ func init() {
 }
 
 func runWalletList(ctx context.Context, args []string) error {
-	flags := newWalletFlags("list", "[WORD...]", trackedChainUsage)
+	flags := newWalletFlags("wallet list", "[WORD...]", trackedChainUsage)
+	flags.reports = true
 	state := flags.String("state", "", "only wallets in this `state`: queued, syncing, synced, failed or blacklisted")
+	owner := flags.String("owner", "", "only the wallets of the owner of this `name`")
 	words, err := flags.addresses(args, 0)
 	if err != nil {
 		return err
 	}
-	filter, err := signals.ParseFilter(strings.Join(words, " "), flags.chain, *state)
+	filter, err := store.ParseFilter(strings.Join(words, " "), flags.chain, *state)
+	if err == nil {
+		filter.Owner, err = store.ParseOwner(*owner)
+	}
 	if err != nil {
 		return usagef("%w", err)
 	}
-	return flags.run(ctx, func(w *service.Service) error {
-		wallets, err := signals.All(func(p signals.Paging) (signals.Page[signals.Wallet], error) { return w.Store.Wallets(ctx, filter, p) })
+	return flags.run(ctx, func(search ops.WalletSearch) error {
+		wallets := []store.Wallet{}
+		if w := search.Wallets; w != nil {
+			wallets, err = store.All(func(p store.Paging) (store.Page[store.Wallet], error) { return w.Store.Wallets(ctx, filter, p) })
+		}
 		switch {
 		case err != nil:
 			return err
 		case flags.json:
 			return printJSON(wallets)
-		case len(wallets) == 0 && filter == signals.Filter{}:
+		case len(wallets) == 0 && filter == store.Filter{}:
 			fmt.Fprintln(os.Stderr, "No wallets yet. Add one with: basalt wallet add ADDRESS")
 		case len(wallets) == 0:
 			fmt.Fprintln(os.Stderr, "No wallet matches.")
@@ -49,13 +55,25 @@ func runWalletList(ctx context.Context, args []string) error {
 	})
 }
 
-func printWallets(wallets []signals.Wallet) {
-	table := newWalletTable("WALLET", "CHAIN", "STATE", "CHECKPOINT", "SYNCED", "ACTIONS", "REALISED", "NOTE")
+func printWallets(wallets []store.Wallet) {
+	table := newColumns("WALLET", "CHAIN", "STATE", "CHECKPOINT", "SYNCED", "ACTIONS", "REALISED", "NOTE")
 	for _, w := range wallets {
 		table.row(w.Wallet, string(w.Chain), string(w.State), blockOrDash(w.LastBlock), syncedAgo(w),
-			format.Int(w.Actions), dollars(w.Realized), strings.Trim(w.Label+": "+w.Reason, ": "))
+			format.Int(w.Actions), dollars(w.Realized), walletNote(w))
 	}
 	table.print()
+}
+
+// walletNote is a wallet's owner and label, its reason, and the doubts about its total.
+func walletNote(w store.Wallet) string {
+	note := strings.Trim(w.Label+": "+w.Reason, ": ")
+	if w.Owner != "" {
+		note = strings.TrimSpace("[" + w.Owner + "] " + note)
+	}
+	if doubts := w.Doubts(); len(doubts) > 0 {
+		note = strings.TrimSpace(note + " (" + strings.Join(doubts, ", ") + ")")
+	}
+	return note
 }
 
 func blockOrDash(block *int64) string {
@@ -65,7 +83,7 @@ func blockOrDash(block *int64) string {
 	return format.Int(*block)
 }
 
-func syncedAgo(w signals.Wallet) string {
+func syncedAgo(w store.Wallet) string {
 	if w.SyncedAt == nil {
 		return "never"
 	}
@@ -73,21 +91,3 @@ func syncedAgo(w signals.Wallet) string {
 }
 
 func dollars(d ledger.Decimal) string { return format.USD(monitor.Decimal(d.String())) }
-
-// walletTable prints aligned columns of text that may come from a chain.
-type walletTable struct{ out *tabwriter.Writer }
-
-func newWalletTable(header ...string) walletTable {
-	table := walletTable{tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)}
-	table.row(header...)
-	return table
-}
-
-func (t walletTable) row(cells ...string) {
-	for i := range cells {
-		cells[i] = text.Clean(cells[i])
-	}
-	fmt.Fprintln(t.out, strings.Join(cells, "\t"))
-}
-
-func (t walletTable) print() { _ = t.out.Flush() }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/basalt-indexer/basalt/internal/wallet/service"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/ops"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 	"github.com/basalt-indexer/basalt/ui/format"
 )
 
@@ -14,24 +14,25 @@ func init() {
 }
 
 func runWalletRebuild(ctx context.Context, args []string) error {
-	flags := newWalletFlags("rebuild", "[ADDRESS...]", trackedChainUsage)
+	flags := newWalletFlags("wallet rebuild", "[ADDRESS...]", trackedChainUsage)
 	addresses, err := flags.addresses(args, 0)
 	if err != nil {
 		return err
 	}
-	return flags.run(ctx, func(w *service.Service) error {
-		keys, err := flags.findOrAll(ctx, w, addresses)
+	return flags.run(ctx, func(search ops.WalletSearch) error {
+		keys, err := search.NamedOrAll(ctx, addresses)
 		if err != nil {
 			return err
 		}
-		if err := w.ApplyLists(ctx, w.Config.Spam); err != nil {
+		w := search.Wallets
+		if err := w.ApplyRules(ctx, w.Config); err != nil {
 			return err
 		}
-		progress := newWalletProgress()
-		done, err := w.Store.RebuildAll(ctx, keys, func(done signals.Rebuilt) {
-			progress.show("Rebuilding: %s of %s", format.Int(done.Wallets), format.Count(len(keys), "wallet"))
+		bar := newProgress()
+		done, err := w.Store.RebuildAll(ctx, keys, func(done store.Rebuilt) {
+			bar.show("Rebuilding: "+format.Int(done.Wallets)+" of "+format.Count(len(keys), "wallet"), false)
 		})
-		if err := progress.end(err, "every wallet is whole, either as it was or rebuilt"); err != nil {
+		if err := bar.end(err, "every wallet is whole, either as it was or rebuilt"); err != nil {
 			return err
 		}
 		if flags.json {

@@ -1,114 +1,62 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"slices"
-	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/basalt-indexer/basalt/internal/text"
-	"github.com/basalt-indexer/basalt/internal/wallet"
-	"github.com/basalt-indexer/basalt/internal/wallet/service"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
-	walletsync "github.com/basalt-indexer/basalt/internal/wallet/sync"
+	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/ops"
+	"github.com/basalt-indexer/basalt/internal/wallet/overview"
+	"github.com/basalt-indexer/basalt/internal/wallet/syncer"
 	"github.com/basalt-indexer/basalt/ui/format"
 )
 
-func init() {
-	register(command{name: "wallet reindex", summary: "Fetch wallets' history again, one wallet at a time", run: runWalletReindex})
-}
-
 func runWalletReindex(ctx context.Context, args []string) error {
-	flags := newWalletFlags("reindex", "[ADDRESS...]", trackedChainUsage)
-	sinceText := flags.String("since", "", sinceUsage+"; without it, what was fetched before")
+	flags := newWalletFlags("wallet reindex", "[ADDRESS...]", trackedChainUsage)
+	cmd := monitor.Command{Op: monitor.ReindexWallets}
+	flags.StringVar(&cmd.Since, "since", "", sinceUsage+"; without it, what was fetched before")
 	flags.fetches = true
 	addresses, err := flags.addresses(args, 0)
 	if err != nil {
 		return err
 	}
-	since, err := walletsync.ParseSince(*sinceText)
-	if err != nil {
-		return usagef("%w", err)
-	}
-	return flags.run(ctx, func(w *service.Service) error {
-		keys, err := flags.find(ctx, w, addresses)
+	return flags.run(ctx, func(search ops.WalletSearch) error {
+		keys, err := search.Named(ctx, addresses)
 		if err != nil {
 			return err
 		}
-		chains, err := reindexChains(ctx, w, keys, wallet.Chain(flags.chain))
+		chains, err := ops.ReindexChains(search.Wallets, keys, flags.chain)
+		if err != nil {
+			return usagef("%w", err)
+		}
+		cmd.AllWallets = len(keys) == 0
+		cmd.Wallet.Chain = flags.chain
+		for _, key := range keys {
+			cmd.Wallets = append(cmd.Wallets, monitor.WalletEntry{WalletKey: overview.KeyOf(key)})
+		}
+		result, err := ops.Table{Wallets: search.Wallets}.Do(ctx, cmd)
 		if err != nil {
 			return err
 		}
-		resumed, err := w.Reindex(ctx, keys, chains, since)
-		if err != nil {
-			return err
+		if result.Unchanged > 0 {
+			fmt.Fprintln(os.Stderr, result.Message)
 		}
-		if resumed {
-			fmt.Fprintln(os.Stderr, "Resuming the reindex that was under way.")
-		}
-		total, last, err := followReindex(ctx, w, chains)
-		if err != nil {
-			return err
-		}
-		return reportReindex(flags.json, total, last.Retrying)
-	})
-}
-
-// reindexChains returns the chains to reindex, having checked that all that was asked for can be.
-func reindexChains(ctx context.Context, w *service.Service, keys []signals.Key, only wallet.Chain) ([]wallet.Chain, error) {
-	var chains []wallet.Chain
-	for _, key := range keys {
-		if err := w.CheckActive(ctx, key); err != nil {
-			return nil, err
-		}
-		chains = append(chains, key.Chain)
-	}
-	if only != "" {
-		chains = []wallet.Chain{only}
-	}
-	for _, chain := range chains {
-		if !slices.Contains(w.Chains(), chain) {
-			return nil, usagef("this configuration does not fetch %s: check wallets.providers and wallets.accepted_chains", chain)
-		}
-	}
-	switch {
-	case chains != nil:
-		return chains, nil
-	case len(w.Chains()) == 0:
-		return nil, usagef("a reindex needs wallets.providers; to derive again from the stored actions, use basalt wallet rebuild")
-	}
-	return w.Chains(), nil
-}
-
-// followReindex works on the reindex, unless a running basalt gets there first, until it is over.
-func followReindex(ctx context.Context, w *service.Service, chains []wallet.Chain) (total int64, now walletsync.ReindexProgress, err error) {
-	if now, err = w.ReindexProgress(ctx, chains); err != nil {
-		return 0, now, err
-	}
-	w.RegisterReindex()
-	group, working := errgroup.WithContext(ctx)
-	working, stop := context.WithCancel(working)
-	progress := newWalletProgress()
-	group.Go(func() error { return w.Jobs.Run(working) })
-	group.Go(func() (err error) {
-		defer stop()
-		for now.Left > 0 && err == nil {
+		var total, failed int64
+		bar := newProgress()
+		err = ops.FollowReindex(ctx, search.Wallets, chains, func(now syncer.ReindexProgress) {
 			total = max(total, now.Left)
-			doing := "at " + now.Current.Wallet
-			if now.Reason != "" {
-				doing = now.Reason
+			failed = now.Retrying
+			if now.Left > 0 {
+				bar.show(fmt.Sprintf("%s of %s done, %s", format.Int(total-now.Left), format.Int(total), cmp.Or(now.Reason, "at "+now.Current.Wallet)), false)
 			}
-			progress.show("%s of %s done, %s", format.Int(total-now.Left), format.Int(total), text.Clean(doing))
-			time.Sleep(200 * time.Millisecond)
-			now, err = w.ReindexProgress(working, chains)
+		})
+		if err := bar.end(err, "a running basalt carries on with the reindex, and so does this command when it is run again"); err != nil {
+			return err
 		}
-		return err
+		return reportReindex(flags.json, total, failed)
 	})
-	err = group.Wait()
-	return total, now, progress.end(err, "a running basalt carries on with the reindex, and so does this command when it is run again")
 }
 
 func reportReindex(asJSON bool, total, failed int64) error {

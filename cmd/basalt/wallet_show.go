@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
-	"github.com/basalt-indexer/basalt/internal/text"
+	"github.com/basalt-indexer/basalt/internal/ops"
+	"github.com/basalt-indexer/basalt/internal/pure/text"
 	"github.com/basalt-indexer/basalt/internal/wallet/overview"
-	"github.com/basalt-indexer/basalt/internal/wallet/service"
-	"github.com/basalt-indexer/basalt/internal/wallet/signals"
+	"github.com/basalt-indexer/basalt/internal/wallet/store"
 	"github.com/basalt-indexer/basalt/ui/format"
 )
 
@@ -18,8 +18,8 @@ func init() {
 }
 
 func runWalletShow(ctx context.Context, args []string) error {
-	flags := newChangeFlags("show")
-	flags.operands = "ADDRESS"
+	flags := newWalletFlags("wallet show", "ADDRESS", oneChainUsage)
+	flags.reports = true
 	offline := flags.Bool("offline", false, "do not ask a provider for balances")
 	addresses, err := flags.addresses(args, 1)
 	if err != nil {
@@ -28,16 +28,16 @@ func runWalletShow(ctx context.Context, args []string) error {
 	if len(addresses) > 1 {
 		return usagef("wallet show takes one address, and was given %d; name a chain with -chain", len(addresses))
 	}
-	return flags.run(ctx, func(w *service.Service) error {
-		keys, err := flags.findExactly(ctx, w, addresses)
+	return flags.run(ctx, func(search ops.WalletSearch) error {
+		keys, err := search.OneEach(ctx, addresses)
 		if err != nil {
 			return err
 		}
-		balances := w.Balances
+		balances := search.Wallets.Balances
 		if *offline {
 			balances = nil
 		}
-		report, err := overview.Report(ctx, w.Store, balances, keys[0])
+		report, err := overview.Report(ctx, search.Wallets.Store, balances, keys[0])
 		if err != nil {
 			return err
 		}
@@ -46,15 +46,16 @@ func runWalletShow(ctx context.Context, args []string) error {
 			return printJSON(report)
 		}
 		printWalletSummary(report)
-		printPositions(report.Positions)
+		printPositions(report.Wallet, report.Positions)
 		printSignals(report.Signals)
+		printStoredDifferences(report)
 		printBalances(report.Balances)
 		return nil
 	})
 }
 
 func printWalletSummary(r overview.WalletReport) {
-	table := newWalletTable("Wallet", strings.TrimSpace(r.Key.String()+"  "+r.Label))
+	table := newColumns("Wallet", strings.TrimSpace(r.Key.String()+"  "+r.Label))
 	table.row("State", strings.TrimSuffix(fmt.Sprintf("%s, last synced %s: %s", r.State, syncedAgo(r.Wallet), r.Reason), ": "))
 	for _, blocks := range r.Ranges {
 		table.row("Blocks", fmt.Sprintf("%s to %s, %s", format.Int(blocks.From), format.Int(blocks.To), blocks.Quality))
@@ -67,34 +68,76 @@ func printWalletSummary(r overview.WalletReport) {
 	if r.Oversold > 0 {
 		realised += ", with " + format.Count(r.Oversold, "sale") + " beyond the known holding"
 	}
+	if r.Rederiving {
+		realised += ", by the rules of an earlier release until it is derived again"
+	}
 	table.row("Realised", realised)
+	if r.OpeningLots > 0 {
+		opening := format.Count(r.OpeningLots, "token") + " held before the first block, at an unknown cost"
+		if r.Check.Inferred > 0 {
+			opening += fmt.Sprintf("; %d worked back from a later balance", r.Check.Inferred)
+		}
+		table.row("Opening", opening)
+		if r.FirstBlock != nil && *r.FirstBlock > 0 {
+			table.row("", fmt.Sprintf("Older history has the cost: basalt wallet add -since all -chain %s %s", r.Chain, r.Wallet.Wallet))
+		}
+	}
+	table.row("Checked", describeCheck(r.Check))
 	table.print()
+}
+
+func describeCheck(check store.BalanceCheck) string {
+	switch check.Verdict {
+	case store.Agrees:
+		return "the history agrees with the chain's balances at block " + blockOrDash(check.Block)
+	case store.Differs:
+		return "the history is partial: it differs from the chain in " + format.Count(check.Differing, "token")
+	}
+	return strings.TrimSuffix("not compared with the chain's balances: "+check.Error, ": ")
+}
+
+// printStoredDifferences prints what the last sync found, unless a provider has just been asked.
+func printStoredDifferences(r overview.WalletReport) {
+	if r.Balances.Compared || r.Check.Differing == 0 {
+		return
+	}
+	fmt.Println()
+	table := newColumns("SYMBOL", "LEDGER", "CHAIN", "DIFFERENCE", "BLOCK", "TOKEN")
+	for _, d := range r.Check.Differences {
+		table.row(d.Symbol, d.Ledger, d.Chain, d.Difference, format.Int(d.Block), d.Token)
+	}
+	table.print()
+	fmt.Println(overview.Advise(r.Wallet))
 }
 
 func quantity(whole string) string { return format.Quantity(monitor.Decimal(whole)) }
 
-func printPositions(positions []signals.Position) {
+func printPositions(w store.Wallet, positions []store.Position) {
 	if len(positions) == 0 {
 		return
 	}
 	fmt.Println()
-	table := newWalletTable("SYMBOL", "HOLDING", "COST", "REALISED", "TOKEN", "NOTE")
+	table := newColumns("SYMBOL", "HOLDING", "COST", "REALISED", "TOKEN", "NOTE")
 	for _, p := range positions {
-		table.row(p.Symbol, quantity(p.Quantity), dollars(p.Cost), dollars(p.Realized), p.Token, overview.Note(p))
+		table.row(p.Symbol, quantity(p.Quantity), dollars(p.Cost), dollars(p.Realized), p.Token, overview.Note(w, p))
 	}
 	table.print()
 }
 
-func printSignals(recent []signals.Signal) {
+func printSignals(recent []store.Signal) {
 	if len(recent) == 0 {
 		return
 	}
 	fmt.Println()
-	table := newWalletTable("TIME", "BLOCK", "SIGNAL", "MOVES")
+	table := newColumns("TIME", "BLOCK", "SIGNAL", "MOVES")
 	for _, s := range recent {
 		var legs []string
 		for _, a := range s.Actions {
-			legs = append(legs, fmt.Sprintf("%s %s (%s)", quantity(a.Quantity), overview.Name(a.Symbol, text.Clip(a.Token, 10)), dollars(a.USD)))
+			value := a.USD
+			if a.Trade.Known() {
+				value = a.Trade
+			}
+			legs = append(legs, fmt.Sprintf("%s %s (%s)", quantity(a.Quantity), overview.Name(a.Symbol, text.Clip(a.Token, 10)), dollars(value)))
 		}
 		table.row(format.Minute(s.Time), format.Int(s.Block), string(s.Type), text.Clip(strings.Join(legs, ", "), 200))
 	}
@@ -110,7 +153,7 @@ func printBalances(check overview.BalanceCheck) {
 		fmt.Println("\nThe ledger's holdings match the provider's balances.")
 	default:
 		fmt.Printf("\nThe ledger differs from the provider's balances in %s:\n", format.Count(len(check.Differences), "token"))
-		table := newWalletTable("SYMBOL", "LEDGER", "PROVIDER", "DIFFERENCE", "TOKEN")
+		table := newColumns("SYMBOL", "LEDGER", "PROVIDER", "DIFFERENCE", "TOKEN")
 		for _, d := range check.Differences {
 			table.row(d.Symbol, d.Ledger, d.Provider, d.Difference, d.Token)
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/prometheus/procfs"
 
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
 )
 
 // lab is what every run shares: the programs, a scratch folder and one PostgreSQL.
@@ -22,6 +22,7 @@ type lab struct {
 	server     *embedded.Server
 	admin      *pgx.Conn
 	postmaster int
+	nodePID    int    // this process, which serves the simulated nodes, unless a real one is being read
 	url        string // of the database that runs write to
 }
 
@@ -35,7 +36,7 @@ func openLab(ctx context.Context, opts options) (*lab, error) {
 	if err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	l := &lab{options: opts, dir: dir, server: server}
+	l := &lab{options: opts, dir: dir, server: server, nodePID: os.Getpid()}
 	if err := l.connect(ctx); err != nil {
 		return nil, errors.Join(err, l.close())
 	}
@@ -100,7 +101,7 @@ func (l *lab) usage() (u usage) {
 		switch {
 		case stat.PID == l.postmaster || stat.PPID == l.postmaster:
 			u.postgres += own + reaped
-		case stat.PID == os.Getpid():
+		case stat.PID == l.nodePID:
 			u.node = own
 		}
 	}

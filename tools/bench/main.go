@@ -1,5 +1,5 @@
 // Bench measures the built basalt binary, alone or against lava-indexer, on
-// simulated nodes and a PostgreSQL of its own. `make bench` runs it. It reads
+// a real node or simulated ones, and a PostgreSQL of its own. `make bench` runs it. It reads
 // memory and CPU time from /proc, so it needs Linux.
 package main
 
@@ -21,6 +21,7 @@ type options struct {
 	runs         int
 	blocks       int64
 	duration     time.Duration
+	real         realNode
 }
 
 type scenario struct {
@@ -30,6 +31,9 @@ type scenario struct {
 }
 
 var scenarios = []scenario{
+	{"real", 0, onRealNode},
+	{"tables", 0, chainTables},
+	{"lookups", 10_000_000, lookups},
 	{"dense", 6_000, dense},
 	{"sparse", 10_000, sparse},
 	{"scale", 6_000, scale},
@@ -54,6 +58,11 @@ func main() {
 	flag.IntVar(&opts.runs, "runs", 3, "runs of each program, of which the median counts")
 	flag.Int64Var(&opts.blocks, "blocks", 0, "blocks, in place of the scenario's own number")
 	flag.DurationVar(&opts.duration, "duration", time.Hour, "length of the soak")
+	flag.StringVar(&opts.real.rpc, "node", "", "the RPC URL of a real node, for the scenario real")
+	flag.StringVar(&opts.real.grpc, "node-grpc", "", "its gRPC URL")
+	flag.StringVar(&opts.real.rest, "node-rest", "", "its REST URL")
+	flag.StringVar(&opts.real.home, "node-home", "", "its home folder, or a stopped copy of it")
+	flag.Int64Var(&opts.real.from, "from", 1, "the first height to read from it")
 	chosen := flag.String("scenario", "dense,sparse,scale", "some of "+strings.Join(names, ","))
 	flag.Parse()
 

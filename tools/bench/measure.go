@@ -31,7 +31,9 @@ func newCourse(shape sim.Shape, blocks int64, opts sim.NodeOptions) course {
 	return course{chain, sim.Serve(chain, opts)}
 }
 
-func (c course) job(from, to int64) job { return job{[]string{c.node.URL()}, from, to} }
+func (c course) job(from, to int64) job {
+	return job{nodes: []string{c.node.URL()}, from: from, to: to}
+}
 
 // sample is one run.
 type sample struct {
@@ -53,24 +55,26 @@ func (l *lab) observe(c course, run func() (sample, error)) (sample, error) {
 
 // index runs a program over some heights, from its start.
 func (l *lab) index(ctx context.Context, prog program, c course, from, to int64) (sample, error) {
-	return l.observe(c, func() (sample, error) {
-		p, err := l.start(ctx, prog, c.job(from, to))
-		if err != nil {
-			return sample{}, err
-		}
-		if prog.peer {
-			err = l.killWhenCovered(ctx, p, from, to)
-		} else {
-			err = p.wait()
-		}
-		return sample{wall: p.wall, cpu: p.cpu(), peak: p.peak}, err
-	})
+	return l.observe(c, func() (sample, error) { return l.runToEnd(ctx, prog, c.job(from, to)) })
+}
+
+func (l *lab) runToEnd(ctx context.Context, prog program, j job) (sample, error) {
+	p, err := l.start(ctx, prog, j)
+	if err != nil {
+		return sample{}, err
+	}
+	if prog.peer {
+		err = l.killWhenCovered(ctx, p, j.from, j.to)
+	} else {
+		err = p.wait()
+	}
+	return sample{wall: p.wall, cpu: p.cpu(), peak: p.peak}, err
 }
 
 // backfill indexes the first blocks into an empty database, and checks the result.
 func (l *lab) backfill(ctx context.Context, prog program, c course, blocks int64) (sample, error) {
 	if prog.peer {
-		return l.peerBackfill(ctx, prog, c, blocks)
+		return l.peerBackfill(ctx, namesOf(c.chain, blocks), func() (sample, error) { return l.checked(ctx, prog, c, blocks) })
 	}
 	if err := l.reset(ctx); err != nil {
 		return sample{}, err
@@ -118,12 +122,12 @@ func (l *lab) race(entrants ...*entrant) error {
 	lines := []string{"\tblocks\trows\tread\twall\tfastest\tslowest\tblocks/s\tCPU\tPostgreSQL CPU\tnode CPU\tpeak RSS"}
 	for _, e := range entrants {
 		walls := sorted(e.samples, func(s sample) time.Duration { return s.wall })
-		lines = append(lines, fmt.Sprintf("%s\t%d\t%d\t%d MiB\t%s\t%s\t%s\t%.0f\t%s\t%s\t%s\t%d MiB",
-			e.name, e.blocks, e.samples[0].rows, median(e.samples, func(s sample) int64 { return s.read })/mib,
+		lines = append(lines, fmt.Sprintf("%s\t%d\t%d\t%s\t%s\t%s\t%s\t%.0f\t%s\t%s\t%s\t%d MiB",
+			e.name, e.blocks, e.samples[0].rows, e.read(),
 			seconds(e.wall()), seconds(walls[0]), seconds(walls[len(walls)-1]), float64(e.blocks)/e.wall().Seconds(),
 			seconds(median(e.samples, func(s sample) time.Duration { return s.cpu })),
 			seconds(median(e.samples, func(s sample) time.Duration { return s.around.postgres })),
-			seconds(median(e.samples, func(s sample) time.Duration { return s.around.node })), e.peak()/mib))
+			seconds(e.nodeCPU()), e.peak()/mib))
 	}
 	table(lines...)
 	return nil
@@ -131,6 +135,18 @@ func (l *lab) race(entrants ...*entrant) error {
 
 func (e *entrant) wall() time.Duration {
 	return median(e.samples, func(s sample) time.Duration { return s.wall })
+}
+
+func (e *entrant) nodeCPU() time.Duration {
+	return median(e.samples, func(s sample) time.Duration { return s.around.node })
+}
+
+// read is a dash for a real node, which does not count what it sends.
+func (e *entrant) read() string {
+	if bytes := median(e.samples, func(s sample) int64 { return s.read }); bytes > 0 {
+		return fmt.Sprint(bytes/mib, " MiB")
+	}
+	return "-"
 }
 
 // peak is the highest of all runs.

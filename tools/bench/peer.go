@@ -20,15 +20,23 @@ func (l *lab) theirs(settings ...string) program {
 	return program{name: "lava-indexer", path: l.peer, env: append(settings, "PGHOST="+l.admin.Config().Host), peer: true}
 }
 
-// fillDictionaries spares lava-indexer its cold start. With many new providers
-// at once its writers deadlock, and it may then refuse every batch for good.
-func (l *lab) fillDictionaries(ctx context.Context, chain *sim.Chain, blocks int64) error {
+// names are the providers and the specs that a chain's payments name.
+type names struct{ providers, specs []string }
+
+func namesOf(chain *sim.Chain, blocks int64) names {
 	providers, specs := map[string]bool{}, map[string]bool{}
 	for height := range blocks {
 		for _, p := range chain.Payments(height + 1) {
-			providers[p.Provider], specs[p.Spec] = true, true
+			providers[p.Provider] = true
+			specs[p.Spec] = true
 		}
 	}
+	return names{slices.Collect(maps.Keys(providers)), slices.Collect(maps.Keys(specs))}
+}
+
+// fillDictionaries spares lava-indexer its cold start. With many new providers
+// at once its writers deadlock, and it may then refuse every batch for good.
+func (l *lab) fillDictionaries(ctx context.Context, known names) error {
 	var batch pgx.Batch
 	batch.Queue(`CREATE SCHEMA app`)
 	batch.Queue(`CREATE TABLE app.providers (id integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY, addr text NOT NULL UNIQUE)`)
@@ -38,7 +46,7 @@ func (l *lab) fillDictionaries(ctx context.Context, chain *sim.Chain, blocks int
 			return err
 		}
 		_, err := conn.Exec(ctx, `WITH p AS (INSERT INTO app.providers (addr) SELECT unnest($1::text[]))
-			INSERT INTO app.chains (name) SELECT unnest($2::text[])`, slices.Collect(maps.Keys(providers)), slices.Collect(maps.Keys(specs)))
+			INSERT INTO app.chains (name) SELECT unnest($2::text[])`, known.providers, known.specs)
 		return err
 	})
 }
@@ -47,13 +55,13 @@ func (l *lab) fillDictionaries(ctx context.Context, chain *sim.Chain, blocks int
 // rows are stored, and every later try at those heights hits the primary key.
 var errPeerStalled = errors.New("lava-indexer lost a committed range and cannot finish")
 
-// peerBackfill is backfill for lava-indexer. A run that stalls does not count.
-func (l *lab) peerBackfill(ctx context.Context, prog program, c course, blocks int64) (s sample, err error) {
+// peerBackfill runs lava-indexer on an empty database. A run that stalls does not count.
+func (l *lab) peerBackfill(ctx context.Context, known names, run func() (sample, error)) (s sample, err error) {
 	for range peerTries {
-		if err := errors.Join(l.reset(ctx), l.fillDictionaries(ctx, c.chain, blocks)); err != nil {
+		if err := errors.Join(l.reset(ctx), l.fillDictionaries(ctx, known)); err != nil {
 			return s, err
 		}
-		if s, err = l.checked(ctx, prog, c, blocks); !errors.Is(err, errPeerStalled) {
+		if s, err = run(); !errors.Is(err, errPeerStalled) {
 			break
 		}
 		fmt.Printf("  %v; that run does not count.\n", err)

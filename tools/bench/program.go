@@ -29,7 +29,8 @@ func (l *lab) ours() program {
 
 // job is what a program is asked to index. With no end it follows the tip.
 type job struct {
-	nodes    []string
+	nodes    []string // their RPC URLs
+	other    string   // an endpoint of another kind, in YAML
 	from, to int64
 }
 
@@ -37,6 +38,9 @@ func (j job) config() []byte {
 	config := []byte("network:\n  endpoints:\n")
 	for _, url := range j.nodes {
 		config = fmt.Appendf(config, "    - {kind: rpc, url: %q}\n", url)
+	}
+	if j.other != "" {
+		config = fmt.Appendf(config, "    - %s\n", j.other)
 	}
 	return fmt.Appendf(config, `indexer: {start_height: %d, end_height: %d}
 database: {host: "", database: bench}
@@ -74,7 +78,7 @@ func (l *lab) start(ctx context.Context, prog program, j job) (*process, error) 
 
 	p := &process{cmd: exec.CommandContext(ctx, path), log: log.Name(), done: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = dir, log, log
-	p.cmd.Env = append([]string{"HOME=" + dir}, prog.env...)
+	p.cmd.Env = append([]string{"HOME=" + dir, "BASALT_DATA_DIR=" + dir}, prog.env...)
 	started := time.Now()
 	if err := p.cmd.Start(); err != nil {
 		return nil, err

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
 )
 
 func main() {

@@ -9,8 +9,8 @@ import (
 	"os"
 	"os/exec"
 
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
 )
 
 func main() {
