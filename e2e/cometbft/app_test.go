@@ -33,11 +33,22 @@ func event(kind string, pairs ...string) abci.Event {
 	return e
 }
 
+// Info tells a node that restarts how far the app has come, so that it replays nothing.
+func (a *paymentApp) Info(context.Context, *abci.RequestInfo) (*abci.ResponseInfo, error) {
+	_, height := a.progress()
+	if height == 0 {
+		return &abci.ResponseInfo{}, nil
+	}
+	return &abci.ResponseInfo{LastBlockHeight: height, LastBlockAppHash: appHash}, nil
+}
+
+// Without an app hash CometBFT takes the stored results for an older format, and cannot read them.
+var appHash = []byte("unchanging")
+
 func (a *paymentApp) FinalizeBlock(_ context.Context, block *abci.RequestFinalizeBlock) (*abci.ResponseFinalizeBlock, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	// Without an app hash CometBFT takes the stored results for an older format, and cannot read them.
-	response := &abci.ResponseFinalizeBlock{AppHash: []byte("unchanging"), Events: []abci.Event{
+	response := &abci.ResponseFinalizeBlock{AppHash: appHash, Events: []abci.Event{
 		event("mint", "amount", "5", "mode", "BeginBlock"),
 		event("payout", "amount", "3", "mode", "EndBlock"),
 	}}
@@ -47,7 +58,7 @@ func (a *paymentApp) FinalizeBlock(_ context.Context, block *abci.RequestFinaliz
 		if _, err := fmt.Sscan(string(tx), &serial, &relays); err != nil {
 			return nil, err
 		}
-		result := &abci.ExecTxResult{Events: []abci.Event{event("tx", "memo", "a \"quoted\" <note>\x00 \\ é")}}
+		result := &abci.ExecTxResult{Events: []abci.Event{event("tx", "memo", "a \"quoted\" <note>\x00 \\ é \xff")}}
 		if relays == 0 {
 			result.Code, result.Log = 1, "no relays"
 		}

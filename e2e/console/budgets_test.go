@@ -16,8 +16,8 @@ import (
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 // watcher reads a terminal as fast as it is written.

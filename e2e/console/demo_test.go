@@ -21,11 +21,16 @@ func TestDataAndWalletsInTheDemo(t *testing.T) {
 	term.press("5").sees(`\d[kMG]? CU`, "lava@", "app.relay_payments", "mv_relay_daily", `supply +(● )+`)
 	term.press("n n n G").sees(`▸ supply`, `\[●\]`).press("r").sees(`✓ [\d-]+ is complete`)
 
-	term.press("6").sees(`▸ \S+ .*● synced`, `Signals [1-9]`, `[+-]\$\d`).press("Enter").sees("▸ Positions", "Open lots", "BUY|SELL|SWAP")
-	term.press("r").sees("✓ Fetching").press("Enter").types("anot-an-address\r").sees("✕ .*address")
+	term.press("n n n n n").sees("▸ Providers", `[A-Z][a-z]+ [A-Z]\w+ lava@`)
+	term.press("8").sees("✓ Msg", "▇▇▇", "chain_messages")
+
+	term.press("6").sees(`▸ \S+ .*(ethereum|base|solana) +●`, `Signals [1-9]`, `[+-]\$\d`).press("Enter").sees("▸ Positions", `value \$\d`, "prices from", "Open lots", "BUY|SELL|SWAP")
+	term.press("r").sees("✓ Queued").press("Enter").types("anot-an-address\r").sees("✕ .*address")
 	const address = "0x00000000000000000000000000000000000abcde"
 	term.types("a"+address+" evm:1\r").sees("✓ Added").types("/").press("C-u").types("abcde\r").sees("1 wallet ", address)
-	term.press("q").sees("equal the simulator's truth", "exit 0")
+	term.press("b").sees("Blacklist "+address).press("y").sees("✓ Blacklisted", "1 blacklisted")
+	term.press("d").sees("Remove "+address).press("y").sees("✓ Removed", "Nothing matches")
+	term.press("q y").sees("equal the simulator's truth", "exit 0")
 }
 
 var pictures = flag.String("pictures", "", "the folder that TestCaptures writes to")
@@ -59,7 +64,11 @@ func TestCaptures(t *testing.T) {
 	capture("benchmark")
 	term.press("5").sees(`\d[kMG]? CU`)
 	capture("data")
-	term.press("q").sees("exit 0")
+	term.press("8").sees("✓ Msg", "▇▇▇")
+	capture("explore")
+	term.press("n n Enter").sees("This row").press("Enter").sees("MsgRelayPayment").press("j j j Right")
+	capture("transaction")
+	term.press("C-c").sees("exit 0")
 
 	if err := os.MkdirAll(*pictures, 0o755); err != nil {
 		t.Fatal(err)

@@ -14,8 +14,8 @@ import (
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/monitor/remote"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 const payments = "lava_relay_payment"
@@ -54,7 +54,7 @@ func newSite(t testing.TB) *site {
 	return s
 }
 
-func (s *site) status() (snapshot monitor.Snapshot) {
+func (s *site) status() (snapshot monitor.Status) {
 	s.t.Helper()
 	if err := json.Unmarshal([]byte(s.MustRun("status", "-json").Stdout), &snapshot); err != nil {
 		s.t.Fatal(err)

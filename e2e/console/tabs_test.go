@@ -28,7 +28,7 @@ func TestCoverageEndpointsAndLog(t *testing.T) {
 
 	term.resize(30, 8).sees("30x8", "needs 60x20").resize(160, 48).press("1").sees("Where the time goes", "quit and stop indexing")
 	term.types("7/disabled\r").sees("/disabled", `\d\d:\d\d:\d\d .*disabled`, "basalt.log")
-	term.press("q").sees("exit 0").isRestored()
+	term.press("q y").sees("exit 0").isRestored()
 }
 
 func TestDeadLetterTriage(t *testing.T) {

@@ -15,6 +15,8 @@ import (
 	"github.com/ethereum/go-ethereum/eth/catalyst"
 	"github.com/ethereum/go-ethereum/eth/ethconfig"
 	"github.com/ethereum/go-ethereum/eth/filters"
+	"github.com/ethereum/go-ethereum/eth/tracers"
+	_ "github.com/ethereum/go-ethereum/eth/tracers/native" // the callTracer
 	"github.com/ethereum/go-ethereum/ethclient"
 	"github.com/ethereum/go-ethereum/node"
 	"github.com/ethereum/go-ethereum/p2p"
@@ -77,7 +79,7 @@ func startChain(t *testing.T, forks ...func(*params.ChainConfig)) *chain {
 	genesis.Alloc[pool] = types.Account{Code: poolCode(), Balance: new(big.Int)}
 
 	stack, err := node.New(&node.Config{
-		HTTPHost: "127.0.0.1", HTTPModules: []string{"eth"}, HTTPTimeouts: rpc.DefaultHTTPTimeouts, P2P: p2p.Config{NoDiscovery: true, NoDial: true},
+		HTTPHost: "127.0.0.1", HTTPModules: []string{"eth", "debug"}, HTTPTimeouts: rpc.DefaultHTTPTimeouts, P2P: p2p.Config{NoDiscovery: true, NoDial: true},
 	})
 	c.must(err)
 	t.Cleanup(func() { stack.Close() })
@@ -88,6 +90,7 @@ func startChain(t *testing.T, forks ...func(*params.ChainConfig)) *chain {
 	backend, err := eth.New(stack, &config)
 	c.must(err)
 	stack.RegisterAPIs([]rpc.API{{Namespace: "eth", Service: filters.NewFilterAPI(filters.NewFilterSystem(backend.APIBackend, filters.Config{}))}})
+	stack.RegisterAPIs(tracers.APIs(backend.APIBackend))
 	c.must(stack.Start())
 	c.beacon, err = catalyst.NewSimulatedBeacon(0, common.Address{}, backend)
 	c.must(err)

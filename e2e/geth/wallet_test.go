@@ -21,7 +21,7 @@ import (
 	"github.com/ethereum/go-ethereum/params"
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
 )
 
 func lower(a common.Address) string { return strings.ToLower(a.Hex()) }
@@ -206,11 +206,17 @@ func TestAWalletOnARealNode(t *testing.T) {
 	want.check(t, db)
 }
 
+func TestARefundIsNettedByItsTrace(t *testing.T) { checkRefund(t, startChain(t), 0) }
+
 func TestCoinTransfersThatTheChainLogsCountOnce(t *testing.T) {
-	c, alice := startChain(t, func(config *params.ChainConfig) { config.AmsterdamTime = new(uint64) }), newAccount("alice")
+	checkRefund(t, startChain(t, func(config *params.ChainConfig) { config.AmsterdamTime = new(uint64) }), 1)
+}
+
+func checkRefund(t *testing.T, c *chain, logsPerTransfer int) {
+	alice := newAccount("alice")
 	funded := c.send(c.bank, alice.address, units(10, 18), nil)
 	refunded := c.send(alice, pool, units(3, 18), calldata("refund(uint256)", units(1, 18)))
-	if len(funded.Logs) != 1 || len(refunded.Logs) != 2 {
+	if len(funded.Logs) != logsPerTransfer || len(refunded.Logs) != 2*logsPerTransfer {
 		t.Fatalf("the node logged %d and %d transfers", len(funded.Logs), len(refunded.Logs))
 	}
 	b, db := harness.New(t), harness.Connect(t, pgtest.URL(t))
@@ -220,4 +226,7 @@ func TestCoinTransfersThatTheChainLogsCountOnce(t *testing.T) {
 	b.Start().Until("the sync", func() bool { return harness.Value[string](db, `SELECT state FROM signals.wallets`) == "synced" })
 	story{}.move(funded, "native", units(10, 18), 20_000).signal(funded, "BUY", 1).
 		move(refunded, "native", units(-2, 18), 4000).fee(refunded).signal(refunded, "SELL", 1).check(t, db)
+	if listed := b.MustRun("wallet", "list", "-json").Stdout; !strings.Contains(listed, `"exact"`) {
+		t.Errorf("wallet list printed:\n%s", listed)
+	}
 }

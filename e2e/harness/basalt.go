@@ -7,14 +7,18 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/basalt-indexer/basalt/internal/testkit/loopback"
 )
 
 // Basalt is one host: a folder to run in, and an environment. It inherits no
-// setting from the machine, calls no outside service and takes no fixed port.
+// setting from the machine, reaches no host but its own and takes no fixed port.
 // Without UseDatabase it runs a private PostgreSQL in DataDir.
 type Basalt struct {
 	Dir     string // the working directory, and HOME
 	DataDir string
+	// Program, if set, is run in place of [Binary].
+	Program string
 
 	t   testing.TB
 	env []string
@@ -36,8 +40,12 @@ func New(t testing.TB) *Basalt {
 	for _, name := range []string{"PATH", "TMPDIR", "BASALT_PG_BIN"} {
 		b.Setenv(name, os.Getenv(name))
 	}
+	for name, value := range loopback.Env() {
+		b.Setenv(name, value)
+	}
 	b.Setenv("HOME", dir)
 	b.Setenv("BASALT_DATA_DIR", b.DataDir)
+	b.Setenv("BASALT_CONFIG_DIR", filepath.Join(dir, "etc"))
 	b.Setenv("SNAPSHOTTERS_HANDLERS", "none")
 	b.Setenv("WEB_ADDR", "127.0.0.1:0")
 	return b

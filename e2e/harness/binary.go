@@ -30,6 +30,7 @@ func Root(t testing.TB) string {
 }
 
 // Binary builds basalt from the checkout, once for all tests, and returns its path.
+// With BASALT_RACE set it has the race detector, and a race fails the test whose process met it.
 func Binary(t testing.TB) string {
 	t.Helper()
 	path, err := binary()
@@ -64,7 +65,9 @@ var binary = sync.OnceValues(func() (string, error) {
 	defer lock.Close()
 
 	path := filepath.Join(dir, "basalt")
-	if out, err := exec.Command("go", "build", "-C", top, "-buildvcs=false", "-o", path, "./cmd/basalt").CombinedOutput(); err != nil {
+	race := fmt.Sprint("-race=", os.Getenv("BASALT_RACE") != "")
+	out, err := exec.Command("go", "build", "-C", top, "-buildvcs=false", race, "-o", path, "./cmd/basalt").CombinedOutput()
+	if err != nil {
 		return "", fmt.Errorf("build basalt: %w\n%s", err, out)
 	}
 	return path, nil

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -31,6 +32,9 @@ type Process struct {
 // Start starts basalt without a terminal.
 func (b *Basalt) Start(args ...string) *Process {
 	b.t.Helper()
+	if b.Program != "" {
+		return b.StartProgram(b.Program, args...)
+	}
 	return b.StartProgram(Binary(b.t), args...)
 }
 
@@ -48,7 +52,11 @@ func (b *Basalt) StartProgram(path string, args ...string) *Process {
 		_ = p.cmd.Wait() // the exit code is read from ProcessState
 	}()
 	b.t.Cleanup(func() {
-		if output := p.Kill().Output(); b.t.Failed() {
+		output := p.Kill().Output()
+		if _, report, raced := strings.Cut(output, "WARNING: DATA RACE"); raced {
+			b.t.Errorf("%s met a data race:%.6000s", p.cmd, report)
+		}
+		if b.t.Failed() {
 			b.t.Logf("%s\n%s", p.cmd, output[max(0, len(output)-3000):])
 		}
 	})
@@ -60,6 +68,9 @@ func (p *Process) Pid() int { return p.cmd.Process.Pid }
 
 // Log is what the process has written to stderr so far.
 func (p *Process) Log() string { return p.stderr.String() }
+
+// Printed is what the process has written to stdout so far.
+func (p *Process) Printed() string { return p.stdout.String() }
 
 // Exited reports whether the process has ended.
 func (p *Process) Exited() bool {

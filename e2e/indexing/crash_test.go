@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
 	"github.com/basalt-indexer/basalt/internal/sim/truth"
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 // wantCountedOnce checks the runs' counters, which commit with the rows.

@@ -11,11 +11,11 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
 	"github.com/basalt-indexer/basalt/internal/sim/truth"
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 // slowly makes a backfill last long enough to be interrupted.
@@ -135,7 +135,8 @@ func TestExitCodes(t *testing.T) {
 }
 
 func TestFollowsTheTipAheadOfHistory(t *testing.T) {
-	s := newSite(t, 1_000_000)
+	t.Parallel()
+	s := openSite(t, sim.NewChain(sim.ChainOptions{Seed: 7, Tip: 1_000_000, TipTime: time.Now()}), harness.Connect(t, pgtest.URL(t)))
 	opts := slowly
 	opts.ResultsDelay, opts.NoWebsocket = 100*time.Millisecond, true
 	s.use("tip_poll_interval: 50ms, tip_confirmations: 0", s.node(opts))

@@ -112,3 +112,38 @@ func TestReindexIsAtomicBesideAnIndexer(t *testing.T) {
 	p.Stop()
 	s.checkComplete()
 }
+
+func TestARepairAsksEveryNodeAndLeavesDisputedHeightsAlone(t *testing.T) {
+	s := newSite(t, 100)
+	sound, lossy, away := s.node(sim.NodeOptions{}), s.node(sim.NodeOptions{}), s.node(sim.NodeOptions{})
+	use := func(nodes map[string]*sim.Node) {
+		var endpoints []harness.Endpoint
+		for name, node := range nodes {
+			endpoints = append(endpoints, harness.Endpoint(fmt.Sprintf("{name: %s, url: %q}", name, node.URL())))
+		}
+		s.Configure(harness.Network(endpoints...))
+	}
+	use(map[string]*sim.Node{"sound": sound})
+	s.MustRun(s.toTip()...)
+
+	// Whichever node the comparison meets, it finds the changed row.
+	disputed, changed, lost := s.busy(20), s.busy(50), s.busy(80)
+	lossy.Inject(sim.Rule{Fault: sim.LostEvents, From: disputed, To: disputed})
+	const rowsAt = `SELECT count(*) FROM app.relay_payments WHERE block_height = $1`
+	s.db.Exec(`UPDATE app.relay_payments SET cu = cu + 1 WHERE block_height IN ($1, $2)`, disputed, changed)
+	use(map[string]*sim.Node{"sound": sound, "lossy": lossy})
+	wantText(t, s.Expect(3, "verify", "-repair").Stdout, fmt.Sprintf("repaired: %d\n", changed), "on the word of: ",
+		fmt.Sprintf("left alone: %d (the nodes disagree: ", disputed), "lossy", "sound")
+
+	// A node that does not answer keeps rows from being removed, but not from being added.
+	away.Inject(sim.Rule{Fault: sim.Down})
+	s.db.Exec(`DELETE FROM app.relay_payments WHERE block_height = $1`, lost)
+	use(map[string]*sim.Node{"lossy": lossy, "away": away})
+	wantText(t, s.Expect(3, "verify", "-repair").Stdout, fmt.Sprintf("repaired: %d\n", lost), fmt.Sprintf("left alone: %d (no answer from away)", disputed))
+	if rows := harness.Value[int](s.db, rowsAt, disputed); rows != len(s.chain.Payments(disputed)) {
+		t.Errorf("%d rows are left at the disputed height", rows)
+	}
+
+	s.MustRun("verify", "-repair", "-rpc", sound.URL())
+	s.checkComplete()
+}

@@ -13,8 +13,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
 )
 
 // The nodes quote each request back in their errors, as some gateways do. Every secret holds the marker.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
 )
 
 // stock lends databases to a test's subtests. Making and migrating one costs

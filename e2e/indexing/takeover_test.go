@@ -9,11 +9,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
 	"github.com/basalt-indexer/basalt/internal/sim/truth"
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 // wear adds what long service leaves in lava-indexer's tables, and an operator's view.
@@ -75,6 +75,8 @@ func TestTakesOverFromTheRealLavaIndexer(t *testing.T) {
 	if s.db.Covered(payments) != 550 || harness.Value[int](s.db, refreshJobs) != 1 {
 		t.Fatal("lava-indexer did not leave the ranges and the job that this test is about")
 	}
+
+	s.wantReportsChangeNothing(hollow)
 
 	// A network that has the same name and other transactions.
 	configure(simtest.Node(t, sim.NewChain(sim.ChainOptions{Seed: 8, Tip: 1000}), sim.NodeOptions{}))

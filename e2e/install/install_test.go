@@ -13,7 +13,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 func sh(t *testing.T, script string, args ...string) string {
@@ -73,7 +73,7 @@ func TestDeb(t *testing.T) {
 
 	sh(t, "cd /etc/basalt && runuser -u basalt -- basalt config check | grep lava-mainnet-1")
 	if _, err := exec.LookPath("systemd-analyze"); err == nil {
-		if faults := sh(t, "systemd-analyze verify /lib/systemd/system/basalt.service 2>&1 | { grep basalt || true; }"); faults != "" {
+		if faults := sh(t, "systemd-analyze verify basalt.service basalt@testnet.service basalt-postgres.service 2>&1 | { grep basalt || true; }"); faults != "" {
 			t.Error(faults)
 		}
 	}

@@ -14,10 +14,10 @@ import (
 	"testing"
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
 	"github.com/basalt-indexer/basalt/internal/sim/truth"
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 const password = "s3cret p@ss/word"

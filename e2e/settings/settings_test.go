@@ -9,8 +9,8 @@ import (
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 func wantAll(t *testing.T, said string, parts ...string) {

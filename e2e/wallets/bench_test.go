@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,18 +15,22 @@ import (
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/monitor/remote"
+	"github.com/basalt-indexer/basalt/internal/pg/embedded"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
-	"github.com/basalt-indexer/basalt/internal/store/embedded"
 )
 
 var (
 	benchWallets = flag.Int("wallets", 400, "the number of wallets in a benchmark")
 	benchActions = flag.Int("actions", 1_000_000, "the number of actions that they have between them, or a few more")
+	baseline     = flag.String("baseline", "", "the absolute path of another basalt, whose rate BenchmarkScale measures first")
+	measured     = flag.String("basalt", "", "the absolute path of the basalt to measure; without it, this checkout's")
 )
 
 // newBenchSite imports the benchmark's wallets. The only setting that is not the default is the
 // pause between a long history's runs, which is there to spare real providers.
-func newBenchSite(b *testing.B, provider string, settings ...string) *site {
+func newBenchSite(b *testing.B, program, provider string, settings ...string) *site {
+	// The simulator shares the cores, and its heap is so small that it would be collected all the time.
+	debug.SetGCPercent(1000)
 	world := walletsim.Config{Seed: 1, Chain: "evm:1", TxPerWallet: *benchActions / *benchWallets / 2}
 	for sample := walletsim.New(world); len(sample.Truth(sample.Address(0)))**benchWallets < *benchActions; sample = walletsim.New(world) {
 		world.TxPerWallet++
@@ -37,8 +42,15 @@ func newBenchSite(b *testing.B, provider string, settings ...string) *site {
 	}
 	b.Cleanup(func() { _ = server.Close() })
 	s := newSite(b, server.URL, world, provider, append(settings, "evm: {continuation: 0s}")...)
+	s.Program = program
+	// Every second wallet has an owner, ten to each. A release without owners ignores the column.
+	list := []string{"address,owner"}
+	for i := range *benchWallets {
+		list = append(list, s.world.Address(i)+","+strings.Repeat(fmt.Sprint("owner ", i/20), i%2))
+	}
+	s.WriteFile("wallets.csv", strings.Join(list, "\n"))
 	began := time.Now()
-	s.importWallets(*benchWallets)
+	s.MustRun("wallet", "import", "wallets.csv")
 	b.ReportMetric(time.Since(began).Seconds(), "s-import")
 	return s
 }
@@ -53,7 +65,7 @@ func (s *site) await(n int) {
 }
 
 // reportRate takes the end from the database, so that the gaps between await's questions do not count.
-func (s *site) reportRate(b *testing.B, began time.Time) {
+func (s *site) reportRate(b *testing.B, began time.Time) (rate float64) {
 	actions := harness.Value[float64](s.db, `SELECT sum(action_count) FROM signals.wallets`)
 	seconds := harness.Value[time.Time](s.db, `SELECT max(synced_at) FROM signals.wallets`).Sub(began).Seconds()
 	b.ReportMetric(0, "ns/op")
@@ -62,6 +74,18 @@ func (s *site) reportRate(b *testing.B, began time.Time) {
 	b.ReportMetric(actions/seconds, "actions/s")
 	b.ReportMetric(harness.Value[float64](s.db, `SELECT sum(pg_total_relation_size(oid)) FROM pg_class
 		WHERE relnamespace = 'signals'::regnamespace AND relkind = 'r'`)/actions, "disk-B/action")
+	return actions / seconds
+}
+
+// reportWork takes the processor seconds of Basalt and the simulator. PostgreSQL's are those of its
+// server, its living processes and those that have ended.
+func (s *site) reportWork(b *testing.B, basalt, simulator float64) {
+	server := harness.Value[int](s.db, `SELECT split_part(pg_read_file('postmaster.pid'), E'\n', 1)::int`)
+	postgres := cpuSeconds(append(harness.Column[int](s.db, `SELECT pid FROM pg_stat_activity`), server)...)
+	perAction := 1e6 / harness.Value[float64](s.db, `SELECT sum(action_count) FROM signals.wallets`)
+	b.ReportMetric(perAction*basalt, "µs-basalt/action")
+	b.ReportMetric(perAction*postgres, "µs-postgres/action")
+	b.ReportMetric(perAction*simulator, "µs-simulator/action")
 }
 
 // peakMiB is the most memory that a process has had resident, on Linux.
@@ -79,7 +103,7 @@ func cpuSeconds(pids ...int) (seconds float64) {
 	for _, pid := range pids {
 		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 		if _, after, ok := strings.Cut(string(stat), ") "); ok {
-			for _, field := range strings.Fields(after)[11:13] { // utime and stime, in hundredths
+			for _, field := range strings.Fields(after)[11:15] { // utime, stime and those of ended children, in hundredths
 				ticks, _ := strconv.ParseFloat(field, 64)
 				seconds += ticks / 100
 			}
@@ -108,14 +132,11 @@ func (s *site) expectTruth() {
 
 // BenchmarkSync runs one process from its start to the last derived row, with a cold price cache.
 func BenchmarkSync(b *testing.B) {
-	s := newBenchSite(b, "etherscan")
+	s := newBenchSite(b, *measured, "etherscan")
 	began, simulator := time.Now(), cpuSeconds(os.Getpid())
 	p := s.Start()
 	s.await(*benchWallets)
-	perAction := 1e6 / harness.Value[float64](s.db, `SELECT sum(action_count) FROM signals.wallets`)
-	b.ReportMetric(perAction*cpuSeconds(p.Pid()), "µs-basalt/action")
-	b.ReportMetric(perAction*cpuSeconds(harness.Column[int](s.db, `SELECT pid FROM pg_stat_activity`)...), "µs-postgres/action")
-	b.ReportMetric(perAction*(cpuSeconds(os.Getpid())-simulator), "µs-simulator/action")
+	s.reportWork(b, cpuSeconds(p.Pid()), cpuSeconds(os.Getpid())-simulator)
 	b.ReportMetric(peakMiB(b, p), "peak-MiB")
 	p.Stop()
 	s.reportRate(b, began)
@@ -125,11 +146,29 @@ func BenchmarkSync(b *testing.B) {
 // BenchmarkScale runs three processes, kills one a third of the way through, and checks the result
 // against the chain and a clean rebuild.
 func BenchmarkScale(b *testing.B) {
-	s := newBenchSite(b, "moralis", "takeover_after: 15s")
-	began := time.Now()
+	var baseRate float64
+	if *baseline != "" {
+		b.Run("baseline", func(b *testing.B) { _, baseRate = scale(b, *baseline) })
+	}
+	b.Run("this", func(b *testing.B) {
+		s, rate := scale(b, *measured)
+		if baseRate > 0 {
+			b.ReportMetric(rate/baseRate, "times-baseline")
+		}
+		began := time.Now()
+		s.expectRebuilt()
+		b.ReportMetric(time.Since(began).Seconds(), "s-rebuild-and-compare")
+	})
+}
+
+// scale has one program do the sync of BenchmarkScale, and returns its rate in actions a second.
+func scale(b *testing.B, program string) (s *site, rate float64) {
+	s = newBenchSite(b, program, "moralis", "takeover_after: 15s")
+	began, simulator := time.Now(), cpuSeconds(os.Getpid())
 	first, base := s.start()
 	second, third := s.Start(), s.Start()
 	s.await(*benchWallets / 3)
+	killed := cpuSeconds(second.Pid())
 	second.Kill()
 
 	// What the Wallets tab asks for, while the others are hard at work.
@@ -148,12 +187,11 @@ func BenchmarkScale(b *testing.B) {
 		b.ReportMetric(time.Since(asked).Seconds()*1000, name)
 	}
 	s.await(*benchWallets)
+	s.reportWork(b, killed+cpuSeconds(first.Pid(), third.Pid()), cpuSeconds(os.Getpid())-simulator)
 	b.ReportMetric(max(peakMiB(b, first), peakMiB(b, third)), "peak-MiB")
 	first.Stop()
 	third.Stop()
-	s.reportRate(b, began)
+	rate = s.reportRate(b, began)
 	s.expectTruth()
-	began = time.Now()
-	s.expectRebuilt()
-	b.ReportMetric(time.Since(began).Seconds(), "s-rebuild-and-compare")
+	return s, rate
 }

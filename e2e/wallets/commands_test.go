@@ -8,7 +8,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
 )
 
 // says runs a wallet command, and checks its exit code and a part of its output.

@@ -19,7 +19,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
 )
 
 const streamsSecret = "the-streams-secret"

@@ -18,8 +18,8 @@ import (
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 type object map[string]json.RawMessage
@@ -59,7 +59,7 @@ func TestStatusHistoryAndMetricsOnTheRecordedRun(t *testing.T) {
 
 	body := s.await("/api/status", 200, `"state":"done"`, `"permanent_count":1`, `"app.relay_payments":527`, `"total_rows":527`)
 	status := wantFields(t, []byte(body), `chain_id chain_genesis chain_genesis_time tip_time start_height end_height tip blocks_per_sec
-		generated_at endpoints handlers current_run lifetime_stats recent_runs db_size_bytes state lag`)
+		generated_at endpoints handlers current_run lifetime_stats recent_runs db_size_bytes state lag problems`)
 	endpoint := wantFields(t, first(t, status["endpoints"]), "url kind earliest earliest_time latest latest_time disabled reason? metrics name health")
 	wantFields(t, endpoint["metrics"], "in_flight max_in_flight total_requests total_errors requests_per_sec latency_p50_ms latency_p95_ms latency_p99_ms")
 	wantFields(t, status["current_run"], "id started_at last_heartbeat duration_sec blocks_indexed rows_written")

@@ -11,8 +11,8 @@ import (
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 // oneSlot is a node whose knee is at 1, on a chain of empty blocks.
@@ -65,7 +65,7 @@ func TestIndexingYieldsToTheBenchmarkAndTakesItsAdvice(t *testing.T) {
 	s.await("/api/monitor/snapshot", 200, `"state":"benchmarking"`, `"busy":0`)
 	advice := decode[monitor.Benchmark](t, s.await("/api/monitor/benchmark", 200, `"state":"done"`)).Current.Advice
 	command(`{"op":"apply_benchmark"}`)
-	after := decode[monitor.Snapshot](t, s.await("/api/monitor/snapshot", 200, `"state":"backfilling"`, `"batch_size":7`))
+	after := decode[monitor.Status](t, s.await("/api/monitor/snapshot", 200, `"state":"backfilling"`, `"batch_size":7`))
 	if after.Workers.Count != advice.Workers || after.Endpoints[0].Limit != advice.Limits[0].MaxInFlight {
 		t.Errorf("advice %+v, but workers %+v and limit %d", advice, after.Workers, after.Endpoints[0].Limit)
 	}

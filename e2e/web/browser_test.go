@@ -35,7 +35,7 @@ func newBrowser(t *testing.T) *browser {
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
 		"--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--remote-debugging-port=0",
-		"--user-data-dir=" + filepath.Join(host.Dir, "profile"),
+		"--ignore-certificate-errors", "--user-data-dir=" + filepath.Join(host.Dir, "profile"),
 	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox")
@@ -114,6 +114,64 @@ func (b *browser) want(script string) {
 	}
 }
 
+// press presses a key, given by its name and its code.
+func (b *browser) press(key string, code int) {
+	typed := ""
+	if key == "Enter" {
+		typed = "\r"
+	}
+	b.call("Input.dispatchKeyEvent", fmt.Sprintf(`{"type":"keyDown","key":%q,"windowsVirtualKeyCode":%d,"text":%q}`, key, code, typed))
+	b.call("Input.dispatchKeyEvent", fmt.Sprintf(`{"type":"keyUp","key":%q,"windowsVirtualKeyCode":%d}`, key, code))
+}
+
+// tap presses the screen in the middle of an element, and so hits whatever is on top there.
+func (b *browser) tap(selector string) {
+	b.t.Helper()
+	expression, _ := json.Marshal(fmt.Sprintf(`(node => (node.scrollIntoView({block: "center"}), node.getBoundingClientRect().toJSON()))(document.querySelector(%q))`, selector))
+	box := decode[struct {
+		Result struct {
+			Value struct{ X, Y, Width, Height float64 }
+		}
+	}](b.t, b.call("Runtime.evaluate", `{"returnByValue":true,"expression":`+string(expression)+`}`)).Result.Value
+	for _, step := range []string{"mousePressed", "mouseReleased"} {
+		b.call("Input.dispatchMouseEvent", fmt.Sprintf(`{"type":%q,"x":%f,"y":%f,"button":"left","clickCount":1}`, step, box.X+box.Width/2, box.Y+box.Height/2))
+	}
+}
+
+func (b *browser) useScheme(scheme string) {
+	b.call("Emulation.setEmulatedMedia", fmt.Sprintf(`{"features":[{"name":"prefers-color-scheme","value":%q}]}`, scheme))
+}
+
+// faintTexts lists the visible texts whose contrast is under 4.5, with the header's pill in every tone.
+const faintTexts = `(() => {
+	const canvas = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
+	const luminance = colours => {
+		for (const colour of colours) (canvas.fillStyle = colour), canvas.fillRect(0, 0, 1, 1);
+		const [r, g, b] = [...canvas.getImageData(0, 0, 1, 1).data].map(v => v / 255).map(v => v <= 0.04045 ? v / 12.92 : ((v + 0.055) / 1.055) ** 2.4);
+		return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+	};
+	const behind = node => node ? [...behind(node.parentElement), getComputedStyle(node).backgroundColor] : ["white"];
+	const faint = node => {
+		const [back, ink] = [luminance(behind(node)), luminance([getComputedStyle(node).color])];
+		return Math.max(back / ink, ink / back) < 4.5 ? [node.textContent + " " + node.dataset.tone] : [];
+	};
+	const pill = document.querySelector("header .pill");
+	const texts = [...document.querySelectorAll("body *")].filter(node => node.checkVisibility() && node.firstChild?.nodeValue?.trim());
+	return [...texts.flatMap(faint), ...["good", "accent", "warn", "bad", "violet", "dim"].flatMap(tone => (pill.dataset.tone = tone, faint(pill)))];
+})()`
+
+func (b *browser) wantContrast() {
+	b.t.Helper()
+	expression, _ := json.Marshal(`(tone => [` + faintTexts + `, document.querySelector("header .pill").dataset.tone = tone][0])(document.querySelector("header .pill").dataset.tone)`)
+	for _, scheme := range []string{"dark", "light"} {
+		b.useScheme(scheme)
+		reply := b.call("Runtime.evaluate", `{"returnByValue":true,"expression":`+string(expression)+`}`)
+		if faint := decode[struct{ Result struct{ Value []string } }](b.t, reply).Result.Value; faint == nil || len(faint) > 0 {
+			b.t.Errorf("too faint in %s mode: %s", scheme, reply)
+		}
+	}
+}
+
 // picture saves the page in both colour schemes to $BASALT_PICTURES, if that is set.
 func (b *browser) picture(name string) {
 	folder := os.Getenv("BASALT_PICTURES")
@@ -121,7 +179,7 @@ func (b *browser) picture(name string) {
 		return
 	}
 	for _, scheme := range []string{"light", "dark"} {
-		b.call("Emulation.setEmulatedMedia", fmt.Sprintf(`{"features":[{"name":"prefers-color-scheme","value":%q}]}`, scheme))
+		b.useScheme(scheme)
 		shot := decode[struct{ Data []byte }](b.t, b.call("Page.captureScreenshot", "{}"))
 		if err := os.WriteFile(filepath.Join(folder, name+"-"+scheme+".png"), shot.Data, 0o644); err != nil {
 			b.t.Fatal(err)

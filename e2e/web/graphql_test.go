@@ -6,12 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 func (s site) query(text string) string {
@@ -106,9 +107,12 @@ func TestPostGraphileBehindTheProxy(t *testing.T) {
 	}
 	for query, want := range map[string]string{
 		everyRoot + "}": `"allRelayPayments":{"totalCount":727}`,
-		`{allRelayPayments(first: 1) {nodes {blockHeight providerByProviderId {addr} chainByChainId {name}}}}`:    `"blockHeight":"58","providerByProviderId":{"addr":"lava@1`,
-		`{allChains(first: 1) {nodes {relayPaymentsByChainId(first: 1) {nodes {nodeId}}}}}`:                       `"nodeId":"`,
-		`{mvRelayDailies(filter: {date: {lessThan: "2026-01-01"}}) {totalCount}}`:                                 `"totalCount":0`,
+		`{allRelayPayments(first: 1) {nodes {blockHeight providerByProviderId {addr} chainByChainId {name}}}}`: `"blockHeight":"58","providerByProviderId":{"addr":"lava@1`,
+		`{allChains(first: 1) {nodes {relayPaymentsByChainId(first: 1) {nodes {nodeId}}}}}`:                    `"nodeId":"`,
+		`{mvRelayDailies(filter: {date: {lessThan: "2026-01-01"}}) {totalCount}}`:                              `"totalCount":0`,
+		`{allWalletValues {nodes {wallet valueUsd unrealizedUsd}} ownerValueByOwner(owner: "x") {valueUsd} allOwnerDailyValues {totalCount}
+			walletValueByWalletAndChain(wallet: "x", chain: "y") {feesUsd} allWalletRankings(orderBy: GAIN_USD_DESC) {nodes {winRate}}
+			allPositions {nodes {valueUsd pricedAt}} allCurrentPrices {totalCount} allDailyPrices {totalCount} allWalletDailyValues {totalCount}}`: wallet,
 		`{allWallets {nodes {wallet}} allActions {totalCount} allSignals {totalCount} allTokenLots {totalCount}}`: wallet,
 		`{allWhos {nodes {role readOnly}}}`:            `{"role":"basalt_reader","readOnly":"on"}`,
 		`{allAppProviders {nodes {nodeId}}}`:           `"nodeId":7`,
@@ -125,14 +129,34 @@ func TestPostGraphileBehindTheProxy(t *testing.T) {
 
 	t.Run("the page's tab", func(t *testing.T) {
 		page := newBrowser(t)
-		page.visit(s.url + "/#graphql")
+		var away atomic.Bool
+		away.Store(true)
+		page.visit(behindAPrefix(t, s.url, func(r *http.Request) bool { return away.Load() && strings.HasPrefix(r.URL.Path, "/graph") }) + "#graphql")
+		page.await(`$("#tab-graphql")?.innerText.includes("does not answer")`)
+		page.wantContrast()
+		page.picture("graphql-away")
+		away.Store(false)
 		page.await(`$("iframe")?.contentDocument?.body?.innerText.includes("allRelayPayments")`)
 		page.want(`$("iframe").contentWindow.performance.getEntriesByType("resource").every(entry => entry.name.startsWith(location.origin))`)
 		page.picture("graphql")
+
+		const editor = `$("iframe").contentDocument.querySelector(".query-editor textarea")`
+		focusEditor := func() {
+			page.await(`(` + editor + `.focus(), $("iframe").contentDocument.activeElement == ` + editor + `)`)
+		}
+		focusEditor()
+		page.press("Tab", 9)
+		page.want(`$("iframe").contentDocument.activeElement != ` + editor)
+		focusEditor()
+		page.press("Escape", 27)
+		page.await(`document.activeElement == $("nav a[href='#graphql']")`)
 	})
 
 	postgraphile.Signal(syscall.SIGTERM)
 	postgraphile.Wait()
 	s.await("/graphiql", http.StatusBadGateway, "make graphql")
+	if answer := s.query("{__typename}"); !json.Valid([]byte(answer)) || !strings.HasPrefix(answer, `{"errors":[{"message":"PostGraphile does not answer`) {
+		t.Errorf("without the sidecar: %s", answer)
+	}
 	s.Stop()
 }

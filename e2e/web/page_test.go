@@ -9,8 +9,8 @@ import (
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
 func TestThePageInChromium(t *testing.T) {
@@ -41,7 +41,8 @@ func TestThePageInChromium(t *testing.T) {
 	page.await(`$("header .pill")?.textContent == "backfilling" && $(".timeline .cell[data-tone=bad]")`)
 	page.want(`$$(".timeline .cell").length == 200 && $$(".cell[data-tone=bad]").length == 1 && $(".cell[data-tone=bad]").title.includes("1 dead")`)
 	page.want(`$(".legend").textContent.includes("19,999 on no node") && $("#cards [data-key=Tip] .value").textContent == "100,000"`)
-	page.want(`$("nav a[href='#graphql']").hidden`)
+	page.await(`$$("#cards .label").slice(0, 2).map(label => label.textContent).join() == "Indexed,Time left" && /\d/.test($("#cards [data-key='Time left'] .value").textContent)`)
+	page.want(`!$("#cards [data-key=Lag]") && /backfilling [\d.]+ %/.test(document.title)`)
 
 	// In place: the same elements take the new figures.
 	page.want(`window.kept = {tip: $("#cards [data-key=Tip] .value"), cell: $(".cell"), row: $("#fleet tr")}`)
@@ -62,13 +63,18 @@ func TestThePageInChromium(t *testing.T) {
 	page.await(`$("#days .cell") && $("#providers .usage") && $("#tables [data-key='app.relay_payments']")`)
 	page.picture("data")
 
+	page.holds(`location.hash = "graphql"`)
+	page.await(`$("#tab-graphql").innerText.includes("make graphql") && $("#tab-graphql").innerText.includes("enabled: true")`)
+
 	page.resize(390, 900)
-	for _, tab := range []string{"data", "endpoints", "overview"} {
+	for _, tab := range []string{"graphql", "dead", "data", "endpoints", "overview"} {
 		page.holds(`location.hash = "` + tab + `"`)
 		page.await(`!$("#tab-` + tab + `").hidden`)
-		page.want(`document.documentElement.scrollWidth <= innerWidth`)
+		page.want(`document.documentElement.scrollWidth <= innerWidth && $("nav").clientHeight < 50`)
+		page.want(`$$(".usage .mono").every(address => address.scrollWidth <= address.clientWidth)`)
+		page.wantContrast()
+		page.picture("phone-" + tab)
 	}
-	page.picture("phone")
 	page.want(`performance.getEntriesByType("resource").every(entry => entry.name.startsWith(location.origin))`)
 	if len(page.complaints) > 0 {
 		t.Errorf("the browser complained: %v", page.complaints)
@@ -76,4 +82,59 @@ func TestThePageInChromium(t *testing.T) {
 
 	s.Stop()
 	page.await(`$("#stale").innerText.includes("does not answer") && kept.tip.textContent == "100,003"`)
+	page.want(`document.title.includes("no answer") && !document.title.includes("backfilling") && $("#alerts").innerText == ""`)
+}
+
+func TestDeadLettersOnAPhone(t *testing.T) {
+	t.Parallel()
+	chain := sim.NewChain(sim.ChainOptions{Tip: 4000, BlockTime: 2 * time.Hour, TipTime: time.Now(), Shape: sim.Shape{Payments: 1, Signatures: 1, Providers: 3, Bodies: 4}})
+	node := simtest.Node(t, chain, sim.NodeOptions{})
+	for i := range int64(130) {
+		fault := sim.MissingResults
+		if i%13 == 0 {
+			fault = sim.NullResults
+		}
+		node.Inject(sim.Rule{Fault: fault, From: 1000 + 15*i, To: 1000 + 15*i, Method: "block_results"})
+	}
+	b := harness.New(t)
+	b.UseDatabase(pgtest.URL(t))
+	b.Configure(fmt.Sprintf("network: {endpoints: [{name: archive, url: %q}]}", node.URL()), "indexer: {start_height: 1000, failure_max_retries: 1}")
+	s := open(t, b.Start())
+	s.await("/api/status", 200, `"state":"following"`, `"permanent_count":130`)
+
+	page := newBrowser(t)
+	page.resize(390, 844)
+	page.visit(s.url)
+	page.await(`$("header .pill")?.textContent == "following" && $(".badge").textContent == "130"`)
+	page.want(`$("#fleet [data-f=health]").textContent == "healthy"`)
+	page.await(fmt.Sprintf(`$(".handler .aside").textContent == "%s to %s"`, chain.TimeOf(1000).UTC().Format(time.DateOnly), chain.TimeOf(4000).UTC().Format(time.DateOnly)))
+	page.want(`$$(".cell[data-tone=bad]").length == 130 && $$(".cell[data-tone=bad]").every(cell =>
+		parseFloat(getComputedStyle(cell, "::before").height) < cell.clientHeight / 4 && cell.firstChild.clientHeight == cell.clientHeight)`)
+	page.holds(`$(".timeline").focus()`)
+	page.press("Home", 36)
+	page.want(`$(".handler [data-f=picked]").textContent == "1,000 – 1,014: 1 dead, 14 indexed"`)
+	page.picture("phone-scattered")
+
+	page.tap(`#cards [data-key="Dead letters"]`)
+	page.await(`$$(".letter").length == 50 && $("#tab-dead").innerText.includes("130 dead letters") && $(".advice [data-f=advice]").innerText.length > 20`)
+	page.tap(".letter summary")
+	page.await(`$(".letter").innerText.includes("1,015") && $(".letter").innerText.includes("archive: ")`)
+	page.want(`document.documentElement.scrollWidth <= innerWidth`)
+	page.wantContrast()
+	page.picture("phone-letters")
+
+	page.tap("#later")
+	page.await(`$("#pages").innerText.includes("51 – 100 of 130")`)
+	page.holds(`$("#causes [data-key=bad_reply]").focus()`)
+	page.press("Enter", 13)
+	page.await(`$$(".letter").length == 10 && $("#pages").hidden`)
+	page.press("Tab", 9)
+	page.press("Enter", 13)
+	page.await(`$(".letter details").open && $(".letter").innerText.includes("1,000")`)
+	page.resize(1280, 900)
+	page.picture("letters")
+	if len(page.complaints) > 0 {
+		t.Errorf("the browser complained: %v", page.complaints)
+	}
+	s.Stop()
 }

@@ -3,9 +3,13 @@
 package web
 
 import (
+	"crypto/tls"
 	"encoding/json"
 	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -70,6 +74,22 @@ func (s site) await(path string, status int, texts ...string) (body string) {
 		return met
 	})
 	return body
+}
+
+// behindAPrefix returns the URL of a proxy that serves a site under /basalt/ alone, and answers 502 where isAway says so.
+func behindAPrefix(t *testing.T, site string, isAway func(*http.Request) bool) string {
+	target, _ := url.Parse(site)
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy.Transport = &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}
+	front := httptest.NewServer(http.StripPrefix("/basalt", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if isAway(r) {
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		proxy.ServeHTTP(w, r)
+	})))
+	t.Cleanup(front.Close)
+	return front.URL + "/basalt/"
 }
 
 func decode[T any](t *testing.T, text string) (value T) {

@@ -11,11 +11,11 @@ import (
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/config"
-	"github.com/basalt-indexer/basalt/internal/samples"
 	"github.com/basalt-indexer/basalt/internal/sim"
-	"github.com/basalt-indexer/basalt/internal/sim/simtest"
-	"github.com/basalt-indexer/basalt/internal/snapshot/snapshottest"
-	"github.com/basalt-indexer/basalt/internal/store/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/samples"
+	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
+	"github.com/basalt-indexer/basalt/internal/testkit/snapshottest"
 )
 
 // withSnapshots turns the snapshotters on, with a stand-in for CoinGecko whose calls it counts.
@@ -59,7 +59,9 @@ func TestSnapshottersOnTheRecordedReplies(t *testing.T) {
 		t.Errorf("a file that reads a snapshot table ran before it was made:\n%s", log)
 	}
 
-	for _, table := range harness.Column[string](db, `SELECT table_name::text FROM information_schema.tables WHERE table_schema = 'app' AND table_name <> 'mine'`) {
+	// A readable view gives way to a table of its name.
+	const ownTables = `SELECT table_name::text FROM information_schema.tables WHERE table_schema = 'app' AND table_name !~ '^mine$|_readable$'`
+	for _, table := range harness.Column[string](db, ownTables) {
 		if config.TableNameFree(table) {
 			t.Errorf("a declared event could take the name of Basalt's own %s", table)
 		}
@@ -97,4 +99,52 @@ func TestSnapshottersLeaveOtherChainsAlone(t *testing.T) {
 	if priceCalls.Load() > 0 || stateQueries.Load() > 0 || len(tables) > 0 || strings.Contains(log, "snapshot") {
 		t.Errorf("%d price calls, %d state queries, tables %v", priceCalls.Load(), stateQueries.Load(), tables)
 	}
+}
+
+func TestAFailedDateIsADeadLetterToDismissOrRetry(t *testing.T) {
+	t.Parallel()
+	rest := snapshottest.NewNode(t)
+	slot := rest.TimeOf(snapshottest.Height)
+	if slot.After(time.Now()) {
+		t.Skip("this machine's clock is behind the recording's")
+	}
+	date := slot.Format(time.DateOnly)
+	mend := rest.Answer(snapshottest.SupplyPath, snapshottest.Reply{Status: 500, Body: samples.Read(t, "lava/pruned/lcd_supply.json")})
+	b := harness.New(t)
+	b.UseDatabase(pgtest.URL(t))
+	b.Setenv("SNAPSHOTTERS_HANDLERS", "supply")
+	b.Setenv("WEB_TOKEN", "operator-token")
+	b.Configure(harness.Network(harness.RPC(simtest.Node(t, simtest.Recording(t), sim.NodeOptions{}).URL())), "indexer: {start_height: 55}",
+		fmt.Sprintf("snapshotters: {provider_rewards: {rest_url: %q, snapshot_anchor: %q}}", rest.URL, slot.AddDate(0, -1, 0).Format(time.RFC3339Nano)))
+	s := open(t, b.Start())
+	do := func(command string) {
+		t.Helper()
+		if code, body := s.send(http.MethodPost, "/api/monitor/do", command, http.Header{"Authorization": {"Bearer operator-token"}}); code != http.StatusOK {
+			t.Fatalf("%s: %d %s", command, code, body)
+		}
+	}
+	awaitLetter := func() {
+		t.Helper()
+		s.Until("the date's dead letter", func() bool {
+			_, page := s.send(http.MethodPost, "/api/monitor/dead-letters", `{"limit":10}`, nil)
+			return strings.Contains(page, "supply for "+date) && strings.Contains(page, "set rest_url to an archive node")
+		})
+	}
+
+	awaitLetter()
+	b.MustRun("dead", "dismiss", "snapshot")
+	s.await("/api/snapshotters", 200, "(dismissed)")
+	if out := b.MustRun("dead", "list").Stdout; strings.Contains(out, date) {
+		t.Errorf("after the dismissal:\n%s", out)
+	}
+
+	do(`{"op":"retry_snapshot","snapshotter":"supply","date":"` + date + `"}`)
+	awaitLetter()
+	mend()
+	b.MustRun("dead", "retry", "snapshot")
+	s.await("/api/snapshotters", 200, `"covered":["`+date+`"]`)
+	if out := b.MustRun("dead", "list").Stdout; strings.Contains(out, date) {
+		t.Errorf("after the success:\n%s", out)
+	}
+	s.Stop()
 }
