@@ -13,9 +13,11 @@ TOOLS := $(CURDIR)/.tools
 GOLANGCI_LINT ?= $(TOOLS)/golangci-lint/bin/golangci-lint
 GOLANGCI_LINT_VERSION := 2.12.2
 TESTFLAGS ?=
+# The seed of the property tests. With RAPID_SEED=0 each run draws its own.
+export RAPID_SEED ?= 1
 
 # Prefix for a command whose tests should share one throwaway PostgreSQL.
-WITH_PG := go run $(CURDIR)/internal/store/pgtest/withpg
+WITH_PG := go run $(CURDIR)/tools/withpg
 
 .PHONY: help build demo test test-unit test-race lint vet fmt postgres clean
 
@@ -34,8 +36,9 @@ test: postgres ## Run every test, end-to-end ones included (TESTFLAGS='-run X -v
 test-unit: postgres ## Run the tests outside e2e/
 	$(WITH_PG) go test $(TESTFLAGS) ./...
 
-test-race: postgres ## Run the tests outside e2e/ under the race detector
-	$(WITH_PG) go test -race $(TESTFLAGS) ./...
+test-race: postgres ## Run the tests outside e2e/, and one fault simulation, under the race detector
+	RAPID_CHECKS=10 $(WITH_PG) go test -race -count=1 $(TESTFLAGS) ./...
+	BASALT_RACE=1 $(WITH_PG) go -C e2e test -count=1 ./indexing -run 'TestSimulation/seed=0001'
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint on all code, tests included
 	failed=0; for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run ./...) || failed=1; done; exit $$failed
@@ -47,7 +50,7 @@ fmt: $(GOLANGCI_LINT) ## Format all code
 	$(GOLANGCI_LINT) fmt
 
 postgres: ## Install PostgreSQL if this machine has none (apt, Homebrew or micromamba)
-	@go run ./internal/store/embedded/installed || mk/install-postgres.sh
+	@go run ./tools/pginstalled || mk/install-postgres.sh
 
 clean: ## Remove what was built
 	rm -rf bin dist

@@ -20,6 +20,7 @@ USER 10001
 WORKDIR /app
 EXPOSE 8080
 HEALTHCHECK --interval=15s --timeout=5s --start-period=60s \
-    CMD address="${WEB_ADDR:-:8080}"; wget -q -O /dev/null "http://127.0.0.1:${address##*:}/healthz"
+    CMD address="${WEB_ADDR:-:8080}"; route="127.0.0.1:${address##*:}/healthz"; \
+        wget -q -O /dev/null "http://$route" || wget -q -O /dev/null --no-check-certificate "https://$route"
 ENTRYPOINT ["/usr/local/bin/basalt"]
 CMD ["-config", "/app/config.yml"]

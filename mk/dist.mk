@@ -3,9 +3,10 @@ HOST_PLATFORM = $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH)
 
 # Not in .tools: under root the server runs as another user, who must be able to reach it.
 PG18 ?= $(if $(filter 0,$(shell id -u)),/opt,$(HOME)/.cache)/basalt-postgres-18
+DEBIAN ?= $(HOME)/.cache/basalt-debian
 FUZZTIME ?= 20s
 
-.PHONY: dist check-install check-deploy test-pg18 fuzz
+.PHONY: dist check-install check-units check-deploy test-pg18 fuzz
 
 dist: ## Build archives, .deb packages and checksums into dist/ (on Debian or Ubuntu)
 	mk/dist.sh '$(VERSION)' $(PLATFORMS)
@@ -13,6 +14,11 @@ dist: ## Build archives, .deb packages and checksums into dist/ (on Debian or Ub
 check-install: postgres ## Install from the archive, the .deb and a clone, and use each (as root: installs and purges the package)
 	mk/dist.sh '$(VERSION)' $(HOST_PLATFORM)
 	BASALT_DIST=$(CURDIR)/dist go -C e2e test -count=1 -v ./install
+
+check-units: ## Run the systemd units in a Debian container (as root, with systemd-nspawn and debootstrap)
+	mk/dist.sh '$(VERSION)' $(HOST_PLATFORM)
+	CGO_ENABLED=0 go -C e2e test -c -o $(CURDIR)/bin/units.test ./install
+	mk/check-units.sh $(DEBIAN) dist/*.deb bin/units.test
 
 check-deploy: export PATH := $(TOOLS)/deploy/bin:$(PATH)
 check-deploy: $(TOOLS)/deploy ## Check the workflows, compose files and shell scripts (needs micromamba)

@@ -26,11 +26,11 @@ deb() { # binary arch
   local root=$stage/deb-$2
   install -D "$1" "$root/usr/bin/basalt"
   install -D -m 644 config.example.yml "$root/etc/basalt/config.yml"
-  install -D -m 644 deploy/systemd/basalt.service "$root/lib/systemd/system/basalt.service"
+  install -D -m 644 -t "$root/lib/systemd/system" deploy/systemd/*.service
   install -D -m 644 deploy/completions/basalt.bash "$root/usr/share/bash-completion/completions/basalt"
   install -D -m 644 deploy/completions/_basalt "$root/usr/share/zsh/vendor-completions/_basalt"
   install -D -m 644 deploy/completions/basalt.fish "$root/usr/share/fish/vendor_completions.d/basalt.fish"
-  install -d "$root/etc/basalt/aggregates" "$root/usr/share/doc/basalt" "$root/DEBIAN"
+  install -d "$root/etc/basalt/aggregates" "$root/etc/basalt/instances" "$root/usr/share/doc/basalt" "$root/DEBIAN"
   cp -R README.md docs config.example.yml "$root/usr/share/doc/basalt"
   install deploy/debian/postinst deploy/debian/prerm "$root/DEBIAN"
   install -m 644 deploy/debian/conffiles "$root/DEBIAN"

@@ -33,6 +33,8 @@ services:
       DB_SCHEMA:
       DB_POOL_SIZE:
       WEB_TOKEN:
+      WEB_PROTECT_READS:
+      ALERTS_HEARTBEAT_URL:
       LOG_FORMAT:
       LOG_LEVEL:
       GRAPHQL_ENABLED:
