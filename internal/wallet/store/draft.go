@@ -104,30 +104,58 @@ func (d *Draft) sum() (tokens []string) {
 // leastVouching is the least value of a receipt that shows a wallet to have had a part in its transaction.
 var leastVouching = ledger.NewDecimal(big.NewInt(10), 0)
 
-// judge applies the spam lists, and sets Lowest as [Reader.findUnvouched] does.
+// judge applies the spam lists, and sets Lowest and Incidental as [Reader.findUnvouched] does.
 func (d *Draft) judge(genuine []string) {
 	entries := d.Reading.Entries
-	vouched, tookPart := map[string]bool{wallet.Native: true}, map[string]bool{}
-	for i := range entries {
-		e := &entries[i]
-		if e.Amount.Sign() < 0 && (e.Token == wallet.Native || e.USD.Known()) || e.USD.Compare(leastVouching) >= 0 {
-			tookPart[e.TxHash] = true
-		}
-	}
-	for i := range entries {
-		if entries[i].USD.Known() || tookPart[entries[i].TxHash] {
-			vouched[entries[i].Token] = true
-		}
-	}
 	for token, t := range d.Tallies.Tokens {
 		denied, listed := d.denied[token]
 		if listed {
 			t.Excluded = denied
 		}
-		if !listed && !t.Excluded && !vouched[token] && !slices.Contains(genuine, token) && d.Key.Chain.IsEVM() {
-			t.Lowest = lowest(entries, token)
+		if listed || t.Excluded || token == wallet.Native || slices.Contains(genuine, token) || !d.Key.Chain.IsEVM() {
+			continue
+		}
+		if !slices.ContainsFunc(entries, func(e ledger.Entry) bool { return e.Token == token && e.USD.Known() }) {
+			doubt(t, entries)
 		}
 	}
+}
+
+// doubt judges a token without a price by the transactions in which it moved.
+func doubt(t *Tally, entries []ledger.Entry) {
+	var anyPart, in, out bool
+	for i := range entries {
+		move := &entries[i]
+		if move.Token != t.Token {
+			continue
+		}
+		tookPart, beside := surroundings(move, entries)
+		if tookPart && !beside {
+			return
+		}
+		anyPart = anyPart || tookPart
+		in = in || move.Inflow()
+		out = out || !move.Inflow()
+	}
+	t.Incidental = anyPart && in != out
+	if !anyPart {
+		t.Lowest = lowest(entries, t.Token)
+	}
+}
+
+// surroundings reports whether the wallet had a part in a move's transaction, and whether more than dust of another token went its way.
+func surroundings(move *ledger.Entry, entries []ledger.Entry) (tookPart, beside bool) {
+	for i := range entries {
+		e := &entries[i]
+		if e.Block != move.Block || e.TxHash != move.TxHash {
+			continue
+		}
+		sizable := e.USD.Compare(leastVouching) >= 0
+		tookPart = tookPart || sizable || e.Amount.Sign() < 0 && (e.Token == wallet.Native || e.USD.Known())
+		sameWay := e.Kind == wallet.Move && e.Token != move.Token && e.Inflow() == move.Inflow()
+		beside = beside || sameWay && (sizable || !e.USD.Known())
+	}
+	return tookPart, beside
 }
 
 // lowest is the least that a token's entries have added up to at the end of one of their blocks.

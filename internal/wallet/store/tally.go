@@ -20,6 +20,9 @@ type Tally struct {
 	// Lowest is the least that Net has been. It is set only for a token that nothing vouches for:
 	// it has no price, and the wallet had no visible part in any of its transactions.
 	Lowest *big.Int
+	// Incidental is set for a token without a price that has moved one way only and, wherever the wallet had
+	// a part, beside another token that the transaction may have been about.
+	Incidental bool
 	// Excluded is set for spam, unless that is only because a comparison found it forged.
 	Excluded bool
 	// LacksDecimals is set if some of its actions have none.
@@ -112,7 +115,7 @@ func (r Reader) Tallies(ctx context.Context, key Key, c *Cursor) (Tallies, error
 	return all, r.findUnvouched(ctx, key, c.Read.To, unpriced, all.Tokens)
 }
 
-// findUnvouched sets Lowest for those of some unpriced tokens that nothing vouches for. A wallet had
+// findUnvouched sets Lowest or Incidental for those of some unpriced tokens that call for it. A wallet had
 // a part in a transaction if it paid the fee, or parted with anything of value, or got more than
 // the dust that forgers send.
 func (r Reader) findUnvouched(ctx context.Context, key Key, last int64, tokens []string, tallies map[string]*Tally) error {
@@ -122,17 +125,24 @@ func (r Reader) findUnvouched(ctx context.Context, key Key, last int64, tokens [
 	}
 	tokens = slices.DeleteFunc(tokens, func(token string) bool { return token == wallet.Native || slices.Contains(genuine, token) })
 	rows, _ := r.db.Query(ctx, `
-		SELECT token, min(running)::text FROM (
-			SELECT token, sum(amount) OVER (PARTITION BY token ORDER BY block) AS running, (
-				SELECT true FROM signals.actions WHERE `+ofWallet+` AND block = a.block AND tx_hash = a.tx_hash
-					AND (amount < 0 AND (token = 'native' OR usd_value IS NOT NULL) OR usd_value >= 10) LIMIT 1) AS took_part
-			FROM signals.actions a WHERE `+ofWallet+` AND block <= @last AND token = ANY(@tokens)) moves
-		GROUP BY token HAVING count(took_part) = 0`, key.with(args{"last": last, "tokens": tokens}))
+		SELECT token, CASE count(*) FILTER (WHERE took_part) WHEN 0 THEN min(running) END::text FROM (
+			SELECT token, amount, sum(amount) OVER (PARTITION BY token ORDER BY block) AS running, tx.*
+			FROM signals.actions a, LATERAL (
+				SELECT coalesce(bool_or(amount < 0 AND (token = 'native' OR usd_value IS NOT NULL) OR usd_value >= 10), false) AS took_part,
+					bool_or(kind = 'move' AND token <> a.token AND sign(amount) = sign(a.amount) AND coalesce(usd_value >= 10, true)) AS beside
+				FROM signals.actions WHERE `+ofWallet+` AND block = a.block AND tx_hash = a.tx_hash) tx
+			WHERE `+ofWallet+` AND block <= @last AND token = ANY(@tokens)) moves
+		GROUP BY token HAVING NOT bool_or(took_part) OR bool_and(beside OR NOT took_part) AND sign(min(amount)) = sign(max(amount))`,
+		key.with(args{"last": last, "tokens": tokens}))
 	var token string
-	var lowest *big.Int
-	_, err = pgx.ForEachRow(rows, []any{&token, units{&lowest}}, func() error {
-		tallies[token].Lowest = lowest
-		return nil
+	var lowest *string
+	_, err = pgx.ForEachRow(rows, []any{&token, &lowest}, func() error {
+		t := tallies[token]
+		t.Incidental = lowest == nil
+		if t.Incidental {
+			return nil
+		}
+		return units{&t.Lowest}.Scan(*lowest)
 	})
 	return err
 }

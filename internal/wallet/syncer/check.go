@@ -143,7 +143,7 @@ func (r *run) choose(all store.Tallies) (found store.Findings, more bool) {
 	var due, spare []*store.Tally
 	for _, token := range slices.Sorted(maps.Keys(all.Tokens)) {
 		t := all.Tokens[token]
-		changed := t.Block < 0 || t.Refetching || t.Held().Cmp(t.Ledger) != 0 || t.Forged && t.Lowest == nil
+		changed := t.Block < 0 || t.Refetching || t.Held().Cmp(t.Ledger) != 0 || t.Forged && t.Lowest == nil && !t.Incidental
 		unopened := !t.Forged && !isOpened(t, all.First)
 		switch {
 		case t.Excluded:

@@ -248,6 +248,64 @@ func TestForgedTransfersMakeNoSignal(t *testing.T) {
 	}
 }
 
+func TestAForgedTokenTakesNoShareOfTheWalletsOwnSwap(t *testing.T) {
+	t.Parallel()
+	// A wallet buys 2 of the coin at $950 and swaps them at $990, in a transaction that also shows the token EXTRA.
+	swap := func(key store.Key, bought string) []wallet.Action {
+		return []wallet.Action{move(key, 950, "buy", wallet.Native, 2), move(key, 990, "swap", wallet.Native, -2), move(key, 990, "swap", bought, 1)}
+	}
+	r := wallettest.New(t)
+	r.Chain.Price = func(token string, block int64) int64 {
+		return map[string]int64{wallet.Native: block, "LISTED": 900}[token]
+	}
+	cases := []struct {
+		bought string
+		extra  int64
+		real   bool
+		want   string
+	}{
+		{"LISTED", 20, false, "(LISTED,1980)"},
+		{"UNLISTED", 20, false, "(UNLISTED,1980)"},
+		{"LISTED", -20, false, "(LISTED,1980)"},
+		{"LISTED", 20, true, "(EXTRA,1080) (LISTED,900)"},
+	}
+	// The first of each two wallets is read by itself, and the second in an import.
+	for i := range 2 * len(cases) {
+		key, c := wallettest.Wallet(i), cases[i/2]
+		r.Chain.Append(swap(key, c.bought)...)
+		extra := move(key, 990, "swap", "EXTRA", c.extra)
+		if c.real {
+			r.Chain.Append(extra)
+		} else {
+			r.Chain.Forged = append(r.Chain.Forged, extra)
+		}
+		if i%2 == 0 {
+			r.Track(key)
+		}
+	}
+	_, err := r.Add(t.Context(), imported())
+	r.Must(err)
+	r.Run()
+	r.Settle()
+	for i := range 2 * len(cases) {
+		ofWallet := ` WHERE wallet = '` + wallettest.Wallet(i).Wallet + `'`
+		r.Expect(`SELECT symbol, cost_usd FROM signals.positions`+ofWallet+` AND amount > 0 ORDER BY 1`, cases[i/2].want)
+		r.Expect(`SELECT token, realized_usd FROM signals.performance`+ofWallet, "(native,80)")
+	}
+	r.ExpectRebuilt()
+}
+
+func TestATokenThatWasPaidForKeepsItsCostWhateverItsBalance(t *testing.T) {
+	t.Parallel()
+	r := synced(t, func(c *wallettest.Chain) {
+		c.Price = unlisted
+		c.Actions = []wallet.Action{move(alice, 950, "buy", gold, 1), move(alice, 990, "swap", gold, -1)}
+		c.Forged = []wallet.Action{move(alice, 990, "swap", junk, 20)}
+	})
+	r.Expect(held, "(0,0) (20,990)")
+	expectStatus(t, r, "synced differs 20-20=0 partial [1 balance differs]")
+}
+
 func TestAnUnlistedTokenThatTheChainBearsOutIsNotForged(t *testing.T) {
 	t.Parallel()
 	r := synced(t, func(c *wallettest.Chain) {

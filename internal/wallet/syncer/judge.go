@@ -85,6 +85,8 @@ func (a *chainAnswers) open(t *store.Tally) {
 func (a *chainAnswers) isForged(t *store.Tally) bool {
 	held := a.held[t.Token]
 	switch {
+	case t.Incidental:
+		return a.deniesIncidental(t)
 	case t.Lowest == nil:
 		return false
 	case new(big.Int).Add(t.Opening, t.Lowest).Sign() < 0: // More has left than was ever held.
@@ -99,4 +101,19 @@ func (a *chainAnswers) isForged(t *store.Tally) bool {
 	// A lesser difference, or a surplus, may be the provider's omission, and counts once a refetch has left it.
 	gap := new(big.Int).Sub(held, t.Held())
 	return (t.Refetching || t.Forged) && gap.Mul(gap, big.NewInt(10)).CmpAbs(t.Net) > 0
+}
+
+// deniesIncidental reports whether the chain shows at most half of a token's moves, even after a refetch.
+// It takes more than for a stranger's token, since the wallet may have paid for this one.
+func (a *chainAnswers) deniesIncidental(t *store.Tally) bool {
+	held := a.held[t.Token]
+	switch {
+	case a.held == nil:
+		return t.Forged
+	case held == nil:
+		return t.Symbol == "" && t.Decimals == 0
+	}
+	moved := new(big.Int).Sub(held, t.Opening)
+	denied := moved.Sign() != t.Net.Sign() || moved.Lsh(moved, 1).CmpAbs(t.Net) <= 0
+	return denied && (t.Refetching || t.Forged)
 }
