@@ -31,6 +31,8 @@ type Entry struct {
 	Trade Decimal
 	// Nature is set by [Books.Apply] too.
 	Nature Nature
+	// Shared is set by it for a side of a trade that several of the owner's wallets made together.
+	Shared bool
 
 	// own is how much of the amount moved within the owner's wallets, and paired how much of that
 	// has its other end among the entries. Both are unsigned, and nil for nothing.
@@ -89,7 +91,7 @@ func (b Books) of(address string) Book {
 }
 
 // Apply books whole blocks that follow those already booked, and adds their rows to result. Spam must
-// be left out, and both ends of an own transfer given together. The order of the entries does not
+// be left out, and all the wallets' moves in one transaction given together. The order of the entries does not
 // matter and repeats count once; the slice is reordered.
 func (b Books) Apply(entries []Entry, result *Result) {
 	slices.SortFunc(entries, compare)
@@ -121,13 +123,14 @@ func (b Books) applyBlock(block []*Entry, result *Result) {
 	for left := steps(block); len(left) > 0; {
 		i := b.next(left)
 		moving := b.send(left[i])
+		legs := b.appraise(left[i])
 		for _, tx := range left[i] {
 			at := slices.IndexFunc(sheets, func(s sheet) bool { return s.wallet == tx[0].Wallet })
 			if at < 0 {
 				at = len(sheets)
 				sheets = append(sheets, sheet{wallet: tx[0].Wallet})
 			}
-			b.of(tx[0].Wallet).applyTransaction(tx, moving, &sheets[at], result)
+			legs = b.of(tx[0].Wallet).applyTransaction(tx, legs, moving, &sheets[at], result)
 		}
 		left = slices.Delete(left, i, i+1)
 	}
@@ -141,8 +144,8 @@ func (b Books) applyBlock(block []*Entry, result *Result) {
 }
 
 // applyTransaction books one wallet's part of a transaction, whose own transfers have left their senders.
-func (b Book) applyTransaction(tx transaction, moving *transit, s *sheet, result *Result) {
-	legs := b.appraise(tx.withoutOwn())
+// Its legs are the first ones, and it returns the others.
+func (b Book) applyTransaction(tx transaction, legs []leg, moving *transit, s *sheet, result *Result) []leg {
 	for _, e := range tx {
 		position := b.position(e.Token)
 		booking := Booking{Entry: e, Ordinal: s.booked, Realized: Zero, Average: Zero, Value: Zero, Own: e.own}
@@ -172,6 +175,7 @@ func (b Book) applyTransaction(tx transaction, moving *transit, s *sheet, result
 			s.traded = append(s.traded, e)
 		}
 	}
+	return legs
 }
 
 // addSale adds a sale to its token's row among those of one block.

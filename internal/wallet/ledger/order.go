@@ -13,7 +13,8 @@ import (
 // transaction is one wallet's entries in one transaction: what came in, what went out, then the fee.
 type transaction []*Entry
 
-// step is what is booked at once: a transaction, or those of all the wallets between which it moved something.
+// step is what is booked at once: a transaction, or those of all the wallets between which it moved something
+// or that made a trade together.
 type step []transaction
 
 // The places of transactions whose source gives no position in the block.
@@ -63,9 +64,10 @@ func runs(entries []*Entry, key func(*Entry) string) iter.Seq[[]*Entry] {
 func steps(block []*Entry) (all []step) {
 	for sameHash := range runs(block, func(e *Entry) string { return e.TxHash }) {
 		findOwn(sameHash)
+		findShared(sameHash)
 		var joint step
 		for tx := range runs(sameHash, func(e *Entry) string { return e.Wallet }) {
-			if slices.ContainsFunc(tx, func(e *Entry) bool { return e.paired != nil }) {
+			if slices.ContainsFunc(tx, func(e *Entry) bool { return e.paired != nil || e.Shared }) {
 				joint = append(joint, tx)
 			} else {
 				all = append(all, step{tx})

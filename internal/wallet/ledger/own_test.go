@@ -75,6 +75,26 @@ func TestOwnTransfers(t *testing.T) {
 			"x 1 0 A 10 100; y 1 1 usd 50 50; x 2 0 A -10 50; x 2 0 usd 50 50; y 2 0 A 10 50; y 2 0 usd -50 50",
 			"a4 own_transfer 0/0 a2:50@50; a3 own_transfer 0/0 a1:10@100; a5 own_transfer 0/0 a1:10@100; a6 own_transfer 0/0 a2:50@50",
 		},
+		"a swap that one wallet pays for and another receives has one value": {
+			"x 1 0 usd 100 100; x 2 0 usd -100 100; y 2 0 A 9 90; y 3 0 A -9 90",
+			"a2 trade 0/0 a1:100@100; a3 trade 0/0 a3:9@100; a4 transfer -10/-10 a3:9@100",
+		},
+		"which an unlisted token takes as its cost": {
+			"y 1 0 native 10 80; y 2 0 native -10 100; x 2 0 A 9 ?; x 3 0 A -9 ?; x 3 0 usd 150 150",
+			"a3 trade 0/0 a3:9@100; a2 trade 20/20 a1:10@80; a5 trade 0/0 a5:150@150; a4 trade 50/50 a3:9@100",
+		},
+		"or which carries a cost over": {
+			"x 1 0 A 10 70; x 2 0 A -10 ?; y 2 0 B 4 ?",
+			"a2 trade 0/0 a1:10@70; a3 trade 0/0 a3:4@70",
+		},
+		"change that the payer gets back is a part of it": {
+			"x 1 0 usd 100 100; x 2 0 usd -100 100; x 2 0 native 1 5; y 2 0 A 9 ?",
+			"a3 trade 0/0 a3:1@5; a2 trade 0/0 a1:100@100; a4 trade 0/0 a4:9@95",
+		},
+		"two whole swaps in one transaction stay apart": {
+			"x 1 0 usd 100 100; y 1 1 usd 10 10; x 2 0 usd -100 100; x 2 0 A 9 ?; y 2 0 usd -10 10; y 2 0 B 1 ?",
+			"a4 trade 0/0 a4:9@100; a3 trade 0/0 a1:100@100; a6 trade 0/0 a6:1@10; a5 trade 0/0 a2:10@10",
+		},
 		"a receiver that is not stored": {"x 1 0 A 10 100; x 2 0 A -10 150 > y", "a2 own_transfer 0/0 a1:10@100"},
 		"a sender that is not stored":   {"y 2 0 A 10 150 > x; y 3 0 A -10 180", "a1 own_transfer 0/0 a1:10@?; a2 transfer ?/? a1:10@?"},
 		"what the sender never had has no known cost": {
@@ -131,7 +151,7 @@ func drawHousehold(t *rapid.T) *household {
 			h.paidIn += move(from, pair[0], wallet.Move, -part)
 		case kind == 2 || from == to:
 			move(from, pair[0], wallet.Move, -part)
-			move(from, pair[1], wallet.Move, rapid.Int64Range(1, 1000).Draw(t, "bought"))
+			move(to, pair[1], wallet.Move, rapid.Int64Range(1, 1000).Draw(t, "bought"))
 		default:
 			h.paidIn += move(from, pair[0], wallet.Move, -part)
 			h.paidIn += move(to, pair[0], wallet.Move, part+rapid.Int64Range(-1, 1).Draw(t, "tax or gift"))

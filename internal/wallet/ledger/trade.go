@@ -64,38 +64,84 @@ func (s side) market(upTo grade) Decimal {
 	return sum
 }
 
-// appraise gives each entry of a transaction the dollars that it is booked at. That is its market
-// value, unless the transaction both paid and received something.
-func (b Book) appraise(tx transaction) []leg {
-	legs := make([]leg, len(tx))
+// appraise gives each entry of a step, but for what stays with the owner, the dollars that it is booked at.
+// That is its market value, unless it is a side of a trade.
+func (b Books) appraise(s step) []leg {
+	size := 0
+	for _, tx := range s {
+		size += len(tx)
+	}
+	legs := make([]leg, 0, size) // Sides point into it, so it must never move.
 	var paid, received side
-	for i, e := range tx {
-		legs[i] = leg{Entry: e, fifo: e.USD, average: e.USD, nature: tx.natureAlone(e)}
-		switch {
-		case e.Kind == Opening:
-			legs[i].fifo = e.Cost
-			legs[i].average = e.Cost
-		case !tx.exchanges(e):
-		case e.Inflow():
-			received = append(received, &legs[i])
-		default:
-			paid = append(paid, &legs[i])
+	for _, whole := range s {
+		tx := whole.withoutOwn()
+		for _, e := range tx {
+			legs = append(legs, leg{Entry: e, fifo: e.USD, average: e.USD, nature: tx.natureAlone(e)})
+			switch l := &legs[len(legs)-1]; {
+			case e.Kind == Opening:
+				l.fifo = e.Cost
+				l.average = e.Cost
+			case !tx.exchanges(e):
+			case e.Inflow():
+				received = append(received, l)
+			default:
+				paid = append(paid, l)
+			}
+		}
+		if !slices.ContainsFunc(legs, func(l leg) bool { return l.Shared }) {
+			b.value(paid, received)
+			paid, received = nil, nil
 		}
 	}
+	b.value(paid, received)
+	return legs
+}
+
+// findShared marks the sides of a trade that takes several of an owner's wallets, given all their entries in one
+// transaction. There is one if a wallet only paid or only received, and another did the opposite.
+func findShared(entries []*Entry) {
+	for _, e := range entries {
+		e.Shared = false
+	}
+	if entries[0].Wallet == entries[len(entries)-1].Wallet {
+		return
+	}
+	var sides []*Entry
+	var anyPaid, anyReceived, oneSided bool
+	for whole := range runs(entries, func(e *Entry) string { return e.Wallet }) {
+		tx := transaction(whole).withoutOwn()
+		var paid, received bool
+		for i, e := range slices.DeleteFunc(slices.Clone(whole), (*Entry).allOwn) {
+			if tx.exchanges(tx[i]) {
+				sides = append(sides, e)
+				paid = paid || !e.Inflow()
+				received = received || e.Inflow()
+			}
+		}
+		anyPaid = anyPaid || paid
+		anyReceived = anyReceived || received
+		oneSided = oneSided || paid != received
+	}
+	for _, e := range sides {
+		e.Shared = anyPaid && anyReceived && oneSided
+	}
+}
+
+// value gives the two sides one value, if there are two.
+func (b Books) value(paid, received side) {
 	if len(paid) == 0 || len(received) == 0 {
-		return legs
+		return
 	}
 	for _, l := range slices.Concat(paid, received) {
 		l.nature = Trade
 	}
 	if paid.grade() == unpriced && received.grade() == unpriced {
 		b.carryOver(paid, received)
-		return legs
+		return
 	}
 	value := tradeValue(paid, received)
 	paid.take(value)
 	received.take(value)
-	return legs
 }
 
 // tradeValue is the market value of the side with the better grade, or on a tie of what was
@@ -143,10 +189,10 @@ func (s side) divide(value Decimal) []Decimal {
 
 // carryOver values a trade that has an unpriced token on each side. What was paid without a price
 // leaves at its cost, and so realises nothing, unless the priced tokens received exceed all that was paid.
-func (b Book) carryOver(paid, received side) {
+func (b Books) carryOver(paid, received side) {
 	atCost := slices.DeleteFunc(slices.Clone(paid), func(l *leg) bool { return l.grade() != unpriced })
 	for _, l := range atCost {
-		l.fifo, l.average = b.position(l.Token).costOf(new(big.Int).Abs(l.Amount))
+		l.fifo, l.average = b.of(l.Wallet).position(l.Token).costOf(new(big.Int).Abs(l.Amount))
 	}
 	carry := func(dollars func(*leg) *Decimal) {
 		given := Zero

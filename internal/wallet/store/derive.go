@@ -28,19 +28,19 @@ func (s starts) of(address string) int64 {
 	return math.MaxInt64
 }
 
-// args gives the arrays wallets and froms, in step.
+// args gives the arrays wallets and froms, in step, and the same as the object firsts.
 func (s starts) args(others args) args {
 	wallets := s.wallets()
 	froms := make([]int64, len(wallets))
 	for i, address := range wallets {
 		froms[i] = s[address]
 	}
-	return join(args{"wallets": wallets, "froms": froms, "earliest": slices.Min(froms)}, others)
+	return join(args{"wallets": wallets, "froms": froms, "earliest": slices.Min(froms), "firsts": s}, others)
 }
 
 // fromStarts picks the rows that [starts.args] describes. It is no join, whose plan could be a scan of the whole index.
 const fromStarts = `wallet = ANY(@wallets) AND chain = @chain AND block >= @earliest
-	AND block >= (@froms::bigint[])[array_position(@wallets, wallet)]`
+	AND block >= (@firsts::jsonb -> wallet)::bigint`
 
 // formerSignal is a signal as it stood before a derivation.
 type formerSignal struct {
@@ -56,7 +56,7 @@ func (e *Edit) derive(ctx context.Context, from int64) error {
 	return e.deriveAll(ctx, starts{e.Key.Wallet: from})
 }
 
-// deriveAll replaces the derived rows of wallets, and of those that own transfers link them with.
+// deriveAll replaces the derived rows of wallets, and of those that are linked with them.
 // Earlier rows are only looked up, so its cost follows the number of actions that it books.
 func (e *Edit) deriveAll(ctx context.Context, from starts) error {
 	if err := e.addLinked(ctx, from); err != nil {
@@ -75,14 +75,17 @@ func (e *Edit) rederive(ctx context.Context, from starts) error {
 	if err != nil {
 		return err
 	}
-	for left, more := maps.Clone(from), true; more; {
-		entries, err := e.nextEntries(ctx, left)
+	ends, err := e.chunkEnds(ctx, from)
+	if err != nil {
+		return err
+	}
+	left := maps.Clone(from)
+	for _, last := range ends {
+		entries, err := e.entriesUpTo(ctx, left, last)
 		if err != nil {
 			return err
 		}
-		more = len(entries) >= deriveChunk
-		if more {
-			last := slices.MaxFunc(entries, func(a, b ledger.Entry) int { return cmp.Compare(a.Block, b.Block) }).Block
+		if last < math.MaxInt64 {
 			for address := range left {
 				left[address] = max(left[address], last+1)
 			}
@@ -99,26 +102,26 @@ func (e *Edit) rederive(ctx context.Context, from starts) error {
 	return e.publishSignals(ctx, withdrawn)
 }
 
-// nextEntries returns the wallets' entries in the next whole blocks: a chunk, or all that are left.
-func (e *Edit) nextEntries(ctx context.Context, from starts) (entries []ledger.Entry, err error) {
+// chunkEnds returns the last block of each chunk of the wallets' actions. That of the last chunk is math.MaxInt64.
+func (e *Edit) chunkEnds(ctx context.Context, from starts) (ends []int64, err error) {
+	err = e.Tx.QueryRow(ctx, `
+		SELECT array_agg(DISTINCT block ORDER BY block) FROM (
+			SELECT block, row_number() OVER (ORDER BY block) AS n FROM unnest(@wallets::text[], @froms::bigint[]) s(address, first), LATERAL (
+				SELECT block FROM signals.actions WHERE wallet = s.address AND chain = @chain AND block >= s.first OFFSET 0) a
+		) numbered WHERE n % @chunk = 0`, e.Key.with(from.args(args{"chunk": deriveChunk}))).Scan(&ends)
+	return append(ends, math.MaxInt64), err
+}
+
+// entriesUpTo returns the wallets' entries through a block, wallet by wallet.
+func (e *Edit) entriesUpTo(ctx context.Context, from starts, last int64) (entries []ledger.Entry, err error) {
 	rows, _ := e.Tx.Query(ctx, `
-		WITH s AS (SELECT * FROM unnest(@wallets::text[], @froms::bigint[], @owners::text[]) s(address, first, owner))
-		SELECT `+entryColumns+`, CASE WHEN `+hasVerdicts+` THEN `+isSpam+` ELSE a.spam END, a.wallet,
-			s.owner IS NOT DISTINCT FROM (
-				SELECT jsonb_object_agg(wallet, owner) FROM (SELECT DISTINCT owner FROM s) o, LATERAL (
-					SELECT wallet FROM signals.wallets WHERE booked_owner = o.owner AND booked_owner <> '' AND chain = @chain OFFSET 0) w
-			) ->> a.counterparty
-		FROM s, LATERAL (
-			SELECT * FROM signals.ledger_entries WHERE wallet = s.address AND chain = @chain AND block >= s.first AND block <= coalesce((
-				SELECT block FROM s, LATERAL (
-					SELECT block FROM signals.actions WHERE wallet = s.address AND chain = @chain AND block >= s.first
-					ORDER BY block LIMIT @chunk) blocks
-				ORDER BY block OFFSET @chunk - 1 LIMIT 1), @end)
-			OFFSET 0) a`,
-		e.Key.with(from.args(args{"owners": e.ownersOf(from.wallets()), "chunk": deriveChunk, "end": math.MaxInt64})))
+		SELECT `+entryColumns+`, CASE WHEN `+hasVerdicts+` THEN `+isSpam+` ELSE a.spam END, a.wallet
+		FROM unnest(@wallets::text[], @froms::bigint[]) s(address, first), LATERAL (
+			SELECT * FROM signals.ledger_entries WHERE wallet = s.address AND chain = @chain AND block >= s.first AND block <= @last OFFSET 0) a`,
+		e.Key.with(from.args(args{"last": last})))
 	var entry ledger.Entry
 	entry.Chain = e.Key.Chain
-	_, err = pgx.ForEachRow(rows, append(entryFields(&entry), &entry.Wallet, &entry.OwnParty), func() error {
+	_, err = pgx.ForEachRow(rows, append(entryFields(&entry), &entry.Wallet), func() error {
 		entries = append(entries, entry)
 		return nil
 	})
@@ -158,6 +161,9 @@ func (e *Edit) book(ctx context.Context, entries []ledger.Entry, former map[stri
 
 // apply books entries on top of restored positions, and stores and publishes the result.
 func (e *Edit) apply(ctx context.Context, books ledger.Books, entries []ledger.Entry, former map[string]formerSignal) error {
+	if err := e.markOwnParties(ctx, entries); err != nil {
+		return err
+	}
 	result := ledger.Result{Bookings: make([]ledger.Booking, 0, len(entries))}
 	for _, together := range e.byLedger(entries) {
 		books.Apply(together, &result)

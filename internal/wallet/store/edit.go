@@ -32,7 +32,7 @@ type editing struct {
 // ownership is the owner under which a wallet's rows are derived, and the one that a rebuild will give them.
 type ownership struct {
 	booked, wanted string
-	// linked is set for a wallet that is only here because an own transfer links it with one that is edited.
+	// linked is set for a wallet that is only here because a transaction links it with one that is edited.
 	linked bool
 }
 

@@ -17,13 +17,13 @@ func (e *Edit) insertDerived(ctx context.Context, result ledger.Result) error {
 	chain := string(e.Key.Chain)
 	err := copyRows(ctx, e.Tx, `signals.token_lots
 		(action_id, lots, realized_usd, wallet, chain, token, block, ordinal, opened, uncovered, acquired, held, held_cost_usd, trade_usd,
-		nature, block_time, own_amount, value_usd, realized_avg_usd)`,
+		nature, block_time, own_amount, value_usd, realized_avg_usd, booked_owner)`,
 		func(r *rows) {
 			for i := range result.Bookings {
 				b := &result.Bookings[i]
 				r.text(b.ID).lots(b.Lots).decimal(b.Realized).text(b.Wallet).text(chain).text(b.Token).int(b.Block).
 					integer(b.Ordinal).bool(b.Inflow()).units(b.Uncovered).units(b.Acquired).units(b.Held).decimal(b.HeldCost).decimal(b.Trade).
-					text(string(b.Nature)).time(b.Time).units(b.Own).decimal(b.Value).decimal(b.Average).end()
+					text(string(b.Nature)).time(b.Time).units(b.Own).decimal(b.Value).decimal(b.Average).textOrNull(e.linkingOwner(b)).end()
 			}
 		})
 	if err != nil {
@@ -68,7 +68,7 @@ func (e *Edit) insertSignals(ctx context.Context, signals []ledger.Signal) error
 }
 
 // digest changes when a signal's block, legs, amounts, values or nature do. A trade and a transfer follow
-// from the legs, unless they were declared.
+// from the legs, unless they were declared, or another wallet has a side of the trade.
 func digest(s ledger.Signal) int64 {
 	text := strconv.AppendInt(make([]byte, 0, 256), s.Block, 10)
 	for _, leg := range s.Entries {
@@ -76,7 +76,7 @@ func digest(s ledger.Signal) int64 {
 		if leg.Trade.Known() && !leg.Trade.Equal(leg.USD) {
 			text = leg.Trade.AppendJSON(text)
 		}
-		if leg.Nature == ledger.OwnTransfer || leg.Declared != "" {
+		if leg.Nature == ledger.OwnTransfer || leg.Shared || leg.Declared != "" {
 			text = append(text, leg.Nature...)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"time"
 
@@ -58,31 +57,30 @@ func AnyInLane(ctx context.Context, tx pgx.Tx, lane Lane) (bool, error) {
 	return exists(ctx, tx, `signals.wallets WHERE chain = @chain AND lane = @lane`, args{"chain": lane.Chain, "lane": lane.Number})
 }
 
-// LeaveLane takes wallets of one chain out of their lanes.
-func LeaveLane(ctx context.Context, tx pgx.Tx, keys []Key) error {
-	var batch pgx.Batch
-	for _, key := range keys {
-		batch.Queue(`UPDATE signals.wallets SET lane = NULL WHERE `+ofWallet, key.with(nil))
+// Admit stores drafts of one chain, which are in the order of their keys, in one transaction, and takes the wallets
+// that are set apart out of their lanes. A draft whose wallet has changed since its cursor was read is left out.
+// Finish is called last, with the final count of requests of each wallet that was stored.
+func (s *Store) Admit(ctx context.Context, chain wallet.Chain, drafts []*Draft, apart []Key, finish func(tx pgx.Tx, requests map[Key]int64) error) error {
+	addresses := walletsOf(drafts)
+	for _, key := range apart {
+		addresses = append(addresses, key.Wallet)
 	}
-	return tx.SendBatch(ctx, &batch).Close()
-}
-
-// Admit stores drafts of one chain, which are in the order of their keys, in one transaction. One whose
-// wallet has changed since its cursor was read is left out. Finish is called last, with the final
-// count of requests of each wallet that was stored.
-func (s *Store) Admit(ctx context.Context, chain wallet.Chain, drafts []*Draft, finish func(tx pgx.Tx, requests map[Key]int64) error) error {
 	for {
-		addresses := make([]string, len(drafts))
-		for i, d := range drafts {
-			addresses[i] = d.Key.Wallet
-		}
 		requests := map[Key]int64{}
 		err := s.editAll(ctx, chain, addresses, func(e *Edit) error {
-			if err := e.saveAll(ctx, drafts, requests); err != nil {
+			if err := e.saveAll(ctx, drafts, apart, requests); err != nil {
 				return err
 			}
 			if err := e.admit(ctx, drafts); err != nil {
 				return err
+			}
+			if err := e.joinUp(ctx, e.ownersOf(addresses)); err != nil {
+				return err
+			}
+			for _, d := range drafts {
+				if err := e.of(d.Key.Wallet).finishDraft(ctx, d); err != nil {
+					return err
+				}
 			}
 			return finish(e.Tx, requests)
 		})
@@ -96,8 +94,16 @@ func (s *Store) Admit(ctx context.Context, chain wallet.Chain, drafts []*Draft, 
 	}
 }
 
+func walletsOf(drafts []*Draft) []string {
+	addresses := make([]string, len(drafts))
+	for i, d := range drafts {
+		addresses[i] = d.Key.Wallet
+	}
+	return addresses
+}
+
 // saveAll is [Edit.Save] for drafts. It notes the requests of those that are not stale.
-func (e *Edit) saveAll(ctx context.Context, drafts []*Draft, requests map[Key]int64) error {
+func (e *Edit) saveAll(ctx context.Context, drafts []*Draft, apart []Key, requests map[Key]int64) error {
 	var batch pgx.Batch
 	for _, d := range drafts {
 		batch.Queue(saveCursor, d.Key.with(d.Cursor.saved(d.Change()))).Query(func(rows pgx.Rows) error {
@@ -108,6 +114,9 @@ func (e *Edit) saveAll(ctx context.Context, drafts []*Draft, requests map[Key]in
 			})
 			return err
 		})
+	}
+	for _, key := range apart {
+		batch.Queue(`UPDATE signals.wallets SET lane = NULL WHERE `+ofWallet, key.with(nil))
 	}
 	err := e.Tx.SendBatch(ctx, &batch).Close()
 	if err == nil && len(requests) < len(drafts) {
@@ -137,15 +146,7 @@ func (e *Edit) admit(ctx context.Context, drafts []*Draft) error {
 			return err
 		}
 	}
-	if err := e.deriveDrafts(ctx, drafts, openings, entries[:0]); err != nil {
-		return err
-	}
-	for _, d := range drafts {
-		if err := e.of(d.Key.Wallet).finishDraft(ctx, d); err != nil {
-			return err
-		}
-	}
-	return nil
+	return e.deriveDrafts(ctx, drafts, openings, entries[:0])
 }
 
 func (e *Edit) publishDraft(ctx context.Context, d *Draft) error {
@@ -224,28 +225,20 @@ func (d *Draft) openingLot(t *Tally) ledger.Entry {
 	}}
 }
 
-// deriveDrafts books stored drafts from memory, in the room that entries has. Those with own transfers
-// need their owners' other wallets, and go the ordinary way.
+// deriveDrafts books stored drafts from memory, in the room that entries has, and without their owners' stored wallets.
 func (e *Edit) deriveDrafts(ctx context.Context, drafts []*Draft, openings map[string][]ledger.Entry, entries []ledger.Entry) error {
-	all := starts{}
-	for _, d := range drafts {
-		all[d.Key.Wallet] = math.MinInt64
-	}
-	if err := e.exec(ctx, noteChanges, args{"wallets": all.wallets()}); err != nil {
+	addresses := walletsOf(drafts)
+	if err := e.exec(ctx, noteChanges, args{"wallets": addresses}); err != nil {
 		return err
 	}
-	linked, err := e.linked(ctx, all)
-	if err != nil {
+	if err := e.markLinked(ctx, addresses); err != nil {
 		return err
 	}
-	rules, err := Reader{e.Tx}.rulebook(ctx, e.Key.Chain, all.wallets())
+	rules, err := Reader{e.Tx}.rulebook(ctx, e.Key.Chain, addresses)
 	if err != nil {
 		return err
 	}
 	for _, d := range drafts {
-		if _, isLinked := linked[d.Key.Wallet]; isLinked {
-			continue
-		}
 		start := len(entries)
 		entries = append(append(entries, d.Reading.Entries...), openings[d.Key.Wallet]...)
 		for i := start; i < len(entries); i++ {
@@ -254,8 +247,42 @@ func (e *Edit) deriveDrafts(ctx context.Context, drafts []*Draft, openings map[s
 			}
 		}
 	}
-	if err := e.apply(ctx, ledger.Books{}, rules.bookable(entries), nil); err != nil || len(linked) == 0 {
+	return e.apply(ctx, ledger.Books{}, rules.bookable(entries), nil)
+}
+
+// markLinked marks new wallets as outdated if they, or their owner's others among them, are linked with stored ones.
+// To derive those for each batch would take time by the square of an owner's wallets, so that waits for [Edit.joinUp].
+func (e *Edit) markLinked(ctx context.Context, addresses []string) error {
+	links, err := e.meet(ctx, fromTheFirst(addresses), nil, false)
+	if err != nil || len(links) == 0 {
 		return err
 	}
-	return e.deriveAll(ctx, linked)
+	linked := slices.DeleteFunc(slices.Clone(addresses), func(address string) bool {
+		return !slices.ContainsFunc(links, func(l link) bool { return l.Owner == e.owners[address].booked })
+	})
+	return e.exec(ctx, `UPDATE signals.wallets SET rederiving = true WHERE wallet = ANY(@wallets) AND chain = @chain`, args{"wallets": linked})
+}
+
+// joinUp rebuilds the outdated wallets of those owners who have none left in a lane. It waits for no row, since
+// it holds others out of order: a wallet that it passes over is left to the sweep.
+func (e *Edit) joinUp(ctx context.Context, owners []string) error {
+	// The other conditions are worded so that only the owner's index fits.
+	const ofOwner = `booked_owner = o.name AND booked_owner <> '' AND chain = @chain`
+	rows, _ := e.Tx.Query(ctx, `
+		SELECT w.wallet, o.name FROM (
+			SELECT name FROM unnest(@owners::text[]) o(name)
+			WHERE NOT EXISTS (SELECT FROM signals.wallets WHERE `+ofOwner+` AND coalesce(lane, -1) >= 0 OFFSET 0) OFFSET 0) o,
+		LATERAL (SELECT wallet FROM signals.wallets WHERE `+ofOwner+` AND rederiving::int = 1 AND owner = o.name FOR UPDATE SKIP LOCKED) w`,
+		e.Key.with(args{"owners": slices.Compact(slices.Sorted(slices.Values(owners)))}))
+	var outdated []string
+	var address, owner string
+	_, err := pgx.ForEachRow(rows, []any{&address, &owner}, func() error {
+		outdated = append(outdated, address)
+		e.owners[address] = ownership{booked: owner, wanted: owner}
+		return nil
+	})
+	if err == nil && len(outdated) > 0 {
+		_, err = e.rebuild(ctx, outdated)
+	}
+	return err
 }

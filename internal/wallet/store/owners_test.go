@@ -205,6 +205,50 @@ func TestAnOwnersWalletsMayBeWrittenAtOnce(t *testing.T) {
 	expectAsRebuilt(t, r, "after writers met")
 }
 
+func TestASwapAcrossAnOwnersWalletsHasOneValue(t *testing.T) {
+	t.Parallel()
+	hot, cold := household[0], household[1]
+	history := []ledger.Entry{entry(1, "buy", "A", 2, 10), entry(2, "swap", "A", -2, 30), {Action: wallettest.Move(cold, 2, "swap", "B", 5)}}
+	const swap = `SELECT type, s.nature, value_usd FROM signals.signals s JOIN signals.token_lots USING (wallet, block) WHERE block = 2 ORDER BY 1`
+	r := wallettest.New(t)
+	own(t, r, "family", hot, cold)
+	for _, last := range []store.Key{hot, cold} {
+		r.Must(read(t, r, hot, span.Range{To: 9}, history))
+		r.Must(read(t, r, cold, span.Range{To: 9}, history))
+		r.Expect(swap, "(BUY,trade,30) (SELL,trade,30)")
+		r.Must(read(t, r, last, span.Range{From: 2, To: 9}, nil))
+		r.Expect(`SELECT nature FROM signals.signals WHERE block = 2`, "(transfer)")
+		r.Must(read(t, r, last, span.Range{To: 9}, history))
+		r.Expect(swap, "(BUY,trade,30) (SELL,trade,30)")
+	}
+	expectAsRebuilt(t, r, "with one owner")
+	own(t, r, "heir", cold)
+	r.Expect(swap, "(BUY,transfer,) (SELL,transfer,30)")
+}
+
+func TestACommitReadsNothingOfItsOwnersUnlinkedWallets(t *testing.T) {
+	t.Parallel()
+	r := wallettest.New(t)
+	r.Exec(`INSERT INTO signals.wallets (wallet, chain, owner) SELECT 'w' || n, 'evm:1', 'exchange' FROM generate_series(1, 1000) n;
+		INSERT INTO signals.actions (id, chain, wallet, tx_hash, block, block_time, token, kind, amount, decimals)
+		SELECT n, 'evm:1', 'w' || n, n, 100 + n, now(), 'A', 'move', 1, 0 FROM generate_series(1, 1000) n`)
+	r.Rebuild()
+	own(t, r, "exchange", household[0])
+	const rowsRead = `SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = 'signals'::regnamespace`
+	var before, after int64
+	r.Must(r.Store.Edit(t.Context(), household[0], func(e *store.Edit) error {
+		r.Must(e.Tx.QueryRow(t.Context(), rowsRead).Scan(&before))
+		move := entry(1, "deposit", "A", 2, 10)
+		move.Counterparty = wallettest.Address(9)
+		_, err := e.Replace(t.Context(), store.Reading{Blocks: span.Range{To: 2000}, Quality: wallet.Exact, Entries: []ledger.Entry{move}})
+		r.Must(err)
+		return e.Tx.QueryRow(t.Context(), rowsRead).Scan(&after)
+	}))
+	if read := after - before; read == 0 || read > 20 {
+		t.Errorf("a commit of one action read %d rows", read)
+	}
+}
+
 func TestAnOwnerSetBySQLIsPickedUp(t *testing.T) {
 	t.Parallel()
 	r := wallettest.New(t)

@@ -23,7 +23,7 @@ type Rules struct {
 }
 
 // SetRules makes the stored rules equal to the given ones, and returns the wallets that hold a
-// token whose rule changed. Those must be rebuilt.
+// token whose rule changed. Those must be rebuilt, and the owned ones are marked for [Store.CatchUp].
 func SetRules(ctx context.Context, tx pgx.Tx, rules Rules) ([]Key, error) {
 	if _, err := tx.Exec(ctx, `LOCK signals.token_rules IN SHARE ROW EXCLUSIVE MODE`); err != nil {
 		return nil, err
@@ -49,8 +49,14 @@ func SetRules(ctx context.Context, tx pgx.Tx, rules Rules) ([]Key, error) {
 	if err != nil || len(changed) == 0 {
 		return nil, err
 	}
-	return collectKeys(tx.Query(ctx, `SELECT DISTINCT wallet, chain FROM signals.ledger_entries
-		WHERE (chain, token) IN (SELECT * FROM json_to_recordset($1) t(chain text, token text)) ORDER BY 1, 2`, changed))
+	return collectKeys(tx.Query(ctx, `
+		WITH affected AS MATERIALIZED (
+			SELECT DISTINCT wallet, chain FROM signals.ledger_entries
+			WHERE (chain, token) IN (SELECT * FROM json_to_recordset($1) t(chain text, token text))
+		), marked AS (
+			UPDATE signals.wallets SET rederiving = true WHERE (wallet, chain) IN (
+				SELECT wallet, chain FROM signals.wallets WHERE (wallet, chain) IN (TABLE affected) AND owner <> '' ORDER BY 1, 2 FOR UPDATE))
+		SELECT * FROM affected ORDER BY 1, 2`, changed))
 }
 
 // Stablecoins lists a chain's built-in and configured stablecoins.

@@ -138,7 +138,7 @@ func NextToPoll(ctx context.Context, tx pgx.Tx, chain wallet.Chain, limit int) (
 
 // Remove stops tracking the wallet and deletes all its rows, or returns [ErrUnknown].
 func (e *Edit) Remove(ctx context.Context) error {
-	from, err := e.leave(ctx)
+	from, err := e.leave(ctx, []string{e.Key.Wallet})
 	if err != nil {
 		return err
 	}

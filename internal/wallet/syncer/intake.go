@@ -210,7 +210,7 @@ func (b *batch) drafts() []*store.Draft {
 // commit stores the drafts, ends the job, and queues those that follow from it.
 func (b *batch) commit(ctx context.Context, job *river.Job[intakeArgs]) error {
 	var admitted []*run
-	err := b.store.Admit(ctx, b.lane.Chain, b.drafts(), func(tx pgx.Tx, requests map[store.Key]int64) error {
+	err := b.store.Admit(ctx, b.lane.Chain, b.drafts(), b.apart, func(tx pgx.Tx, requests map[store.Key]int64) error {
 		var tasks []jobs.Task
 		for _, r := range b.runs {
 			if count, stored := requests[r.key]; stored {
@@ -220,9 +220,6 @@ func (b *batch) commit(ctx context.Context, job *river.Job[intakeArgs]) error {
 		}
 		for _, key := range b.apart {
 			tasks = append(tasks, syncTask(key, false))
-		}
-		if err := store.LeaveLane(ctx, tx, b.apart); err != nil {
-			return err
 		}
 		if err := jobs.Complete(ctx, tx, job); err != nil {
 			return err

@@ -93,6 +93,36 @@ func TestAnImportStoresWhatSingleRunsDo(t *testing.T) {
 	together.ExpectRebuilt()
 }
 
+func TestAnOwnersDepositAddressesAreBookedOnlyAFewTimes(t *testing.T) {
+	t.Parallel()
+	const deposits = 600
+	r := wallettest.New(t)
+	r.Chain.Hashless = true
+	hot := wallettest.Wallet(0)
+	additions := []store.Addition{{Key: hot, Owner: "exchange"}}
+	for i := range int64(deposits) {
+		key, sweep := wallettest.Wallet(int(i)+1), fmt.Sprint("sweep", i)
+		additions = append(additions, store.Addition{Key: key, Owner: "exchange"})
+		r.Chain.Append(wallettest.Move(key, 950, fmt.Sprint("deposit", i), "A", 1),
+			wallettest.Move(key, 960+i%30, sweep, "A", -1), wallettest.Move(hot, 960+i%30, sweep, "A", 1))
+	}
+	r.Chain.Append(wallettest.Move(hot, 995, "sale", "A", -deposits))
+	r.Exec(`ALTER TABLE signals.token_lots ADD COLUMN serial_number bigserial`)
+	_, err := r.Add(t.Context(), additions)
+	r.Must(err)
+	r.Run()
+	r.Settle()
+	r.Expect(`SELECT state, rederiving, count(*) FROM signals.wallets GROUP BY 1, 2`, "(synced,f,601)")
+	r.Expect(`SELECT sum(realized_usd) FROM signals.performance`, fmt.Sprintf("(%d)", deposits*(995-950)))
+	// Each action is booked with its batch and once more at the end, and a rebuild takes a turn for each 500 wallets.
+	const rounds = `SELECT round(max(serial_number)::numeric / count(*)) FROM signals.token_lots`
+	r.Expect(rounds, "(2)")
+	r.Rebuild()
+	r.Expect(rounds, "(4)")
+	r.Exec(`ALTER TABLE signals.token_lots DROP COLUMN serial_number`)
+	r.ExpectRebuilt()
+}
+
 func TestOneWalletsTroubleLeavesItsBatchAlone(t *testing.T) {
 	t.Parallel()
 	r := wallettest.New(t)

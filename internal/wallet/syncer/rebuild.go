@@ -94,10 +94,5 @@ func (s *Syncer) upgrade(ctx context.Context, _ *river.Job[upgradeArgs]) error {
 
 // rebuild ends its job in the same transaction, so a change to the rules either shows in it or queues another.
 func (s *Syncer) rebuild(ctx context.Context, job *river.Job[rebuildArgs]) error {
-	return s.store.Edit(ctx, job.Args.Key, func(e *store.Edit) error {
-		if _, err := e.Rebuild(ctx); err != nil {
-			return err
-		}
-		return jobs.Complete(ctx, e.Tx, job)
-	})
+	return s.store.CatchUp(ctx, job.Args.Key, func(tx pgx.Tx) error { return jobs.Complete(ctx, tx, job) })
 }

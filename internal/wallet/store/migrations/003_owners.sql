@@ -22,8 +22,10 @@ ALTER TABLE signals.token_lots
     ADD COLUMN own_amount numeric NOT NULL DEFAULT 0,
     ADD COLUMN value_usd numeric,
     -- The entry's part of its block's row in performance.
-    ADD COLUMN realized_avg_usd numeric;
-CREATE INDEX token_lots_own ON signals.token_lots (wallet, chain, block) WHERE own_amount > 0;
+    ADD COLUMN realized_avg_usd numeric,
+    -- Set for the moves of an owned wallet, so that the owner's others find the transactions that they share with it.
+    ADD COLUMN booked_owner text COLLATE "C";
+CREATE INDEX token_lots_by_owner ON signals.token_lots (booked_owner, block) WHERE booked_owner IS NOT NULL;
 
 CREATE OR REPLACE VIEW signals.ledger_entries AS
 SELECT id, chain, wallet, tx_hash, block, tx_index, block_time, token, kind, amount, decimals, usd_value, symbol, spam, counterparty
@@ -57,5 +59,6 @@ CREATE TABLE signals.wallet_corrections (
 CREATE INDEX wallet_corrections_by_target ON signals.wallet_corrections (wallet, chain, target);
 
 COMMENT ON COLUMN signals.wallets.booked_owner IS '@omit';
+COMMENT ON COLUMN signals.token_lots.booked_owner IS '@omit';
 COMMENT ON COLUMN signals.wallets.lane IS '@omit';
 COMMENT ON TABLE signals.wallet_corrections IS '@foreignKey (wallet, chain) references signals.wallets (wallet, chain)';
