@@ -101,7 +101,7 @@ func runWalletCorrections(ctx context.Context, args []string) error {
 func printCorrections(all []store.Correction) {
 	table := newColumns("NUMBER", "MADE (UTC)", "WALLET", "CHAIN", "STANDING", "CORRECTION", "NOTE")
 	for _, c := range all {
-		table.row(strconv.FormatInt(c.ID, 10), c.Created.Format(time.DateTime), c.Wallet, string(c.Chain), string(c.Standing), c.String(), c.Note)
+		table.row(strconv.FormatInt(c.ID, 10), c.Created.Format(time.DateTime), c.Wallet, c.Chain.Network().Name, string(c.Standing), c.String(), c.Note)
 	}
 	table.print()
 }

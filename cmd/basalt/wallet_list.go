@@ -55,11 +55,12 @@ func runWalletList(ctx context.Context, args []string) error {
 	})
 }
 
+// printWallets keeps the chain's id in the second column, where scripts read it.
 func printWallets(wallets []store.Wallet) {
-	table := newColumns("WALLET", "CHAIN", "STATE", "CHECKPOINT", "SYNCED", "ACTIONS", "REALISED", "NOTE")
+	table := newColumns("WALLET", "CHAIN", "STATE", "CHECKPOINT", "SYNCED", "ACTIONS", "REALISED", "NETWORK", "NOTE")
 	for _, w := range wallets {
 		table.row(w.Wallet, string(w.Chain), string(w.State), blockOrDash(w.LastBlock), syncedAgo(w),
-			format.Int(w.Actions), dollars(w.Realized), walletNote(w))
+			format.Int(w.Actions), dollars(w.Realized), w.Chain.Network().Name, walletNote(w))
 	}
 	table.print()
 }

@@ -56,6 +56,7 @@ func runWalletShow(ctx context.Context, args []string) error {
 
 func printWalletSummary(r overview.WalletReport) {
 	table := newColumns("Wallet", strings.TrimSpace(r.Key.String()+"  "+r.Label))
+	table.row("Network", r.Chain.Network().Name)
 	table.row("State", strings.TrimSuffix(fmt.Sprintf("%s, last synced %s: %s", r.State, syncedAgo(r.Wallet), r.Reason), ": "))
 	for _, blocks := range r.Ranges {
 		table.row("Blocks", fmt.Sprintf("%s to %s, %s", format.Int(blocks.From), format.Int(blocks.To), blocks.Quality))
@@ -79,7 +80,7 @@ func printWalletSummary(r overview.WalletReport) {
 		}
 		table.row("Opening", opening)
 		if r.FirstBlock != nil && *r.FirstBlock > 0 {
-			table.row("", fmt.Sprintf("Older history has the cost: basalt wallet add -since all -chain %s %s", r.Chain, r.Wallet.Wallet))
+			table.row("", fmt.Sprintf("Older history has the cost: basalt wallet add -since all -chain %s %s", r.Chain.Network().Name, r.Wallet.Wallet))
 		}
 	}
 	table.row("Checked", describeCheck(r.Check))

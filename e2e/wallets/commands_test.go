@@ -52,7 +52,11 @@ func TestCommands(t *testing.T) {
 	p.Stop()
 
 	s.says(0, "Treasury", "list", "-state", "synced")
-	s.says(0, "basalt wallet add -since all", "show", alice)
+	listed := strings.Fields(s.MustRun("wallet", "list", "-chain", "base").Stdout)
+	if at := slices.Index(listed, bob); at < 0 || listed[at+1] != "evm:8453" || !slices.Contains(listed, "base") {
+		t.Errorf("the list lacks the chain's id after the address, or its name: %q", listed)
+	}
+	s.says(0, "basalt wallet add -since all -chain ethereum", "show", alice)
 	s.says(2, "say which with -chain", "remove", bob)
 	s.says(0, "Removed", "remove", "-chain", "base", bob)
 	s.says(0, "Removed", "remove", "typo")
