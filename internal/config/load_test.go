@@ -179,6 +179,17 @@ func TestWorkersFitTheMachine(t *testing.T) {
 		[]int{x.workersFor(2, 1<<40), x.workersFor(8, 40<<20), x.workersFor(8, 1<<20), x.workersFor(64, 1<<40)}, []int{16, 10, 4, 256})
 }
 
+func TestANameIsNotMaskedForBeingThePathOfItsURL(t *testing.T) {
+	secrets := setup{file: `
+network: {chain_id: lava-mainnet-1, endpoints: [{name: the-archive, url: "https://node/lava-mainnet-1/the-archive/path-key-1"}]}
+wallets:
+  providers: [{type: etherscan, url: "https://gate/etherscan", chains: ["evm:1"]}]
+  prices: [{type: defillama, url: "https://gate/defillama"}]`}.load(t).Secrets()
+	if !slices.Equal(secrets, []string{"path-key-1"}) {
+		t.Errorf("the secrets are %q", secrets)
+	}
+}
+
 func TestSecrets(t *testing.T) {
 	secrets := setup{
 		file: `network:

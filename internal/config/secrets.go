@@ -20,6 +20,7 @@ var plainWords = []string{"services", "webhooks", "heartbeat"}
 // adds their escaped spellings.
 func (cfg *Config) Secrets() []string {
 	var secrets []string
+	shown := cfg.shownNames()
 	walk(reflect.ValueOf(cfg), "", func(f field) {
 		if h, ok := f.value.Interface().(Headers); ok {
 			secrets = append(secrets, redact.SecretsInHeaders(h, minKeyLength)...)
@@ -30,7 +31,7 @@ func (cfg *Config) Secrets() []string {
 			case "value":
 				secrets = append(secrets, s)
 			case "url":
-				secrets = append(secrets, urlSecrets(s)...)
+				secrets = append(secrets, urlSecrets(s, shown)...)
 			case "dsn":
 				secrets = append(secrets, dsnSecrets(s)...)
 			}
@@ -38,6 +39,24 @@ func (cfg *Config) Secrets() []string {
 	})
 	slices.Sort(secrets)
 	return slices.DeleteFunc(slices.Compact(secrets), func(s string) bool { return s == "" })
+}
+
+// shownNames lists what the screens call the chain and whatever has a URL.
+func (cfg *Config) shownNames() []string {
+	names := []string{cfg.Network.ChainID}
+	for _, e := range cfg.Network.Endpoints {
+		names = append(names, e.Name)
+	}
+	for _, p := range cfg.Wallets.Providers {
+		names = append(names, p.Name, p.Type)
+	}
+	for _, p := range cfg.Wallets.Prices {
+		names = append(names, p.Type)
+	}
+	for _, s := range cfg.AllSinks() {
+		names = append(names, s.Name)
+	}
+	return names
 }
 
 func stringsIn(v reflect.Value) []string {
@@ -54,12 +73,12 @@ func stringsIn(v reflect.Value) []string {
 	return all
 }
 
-func urlSecrets(address string) []string {
+func urlSecrets(address string, shown []string) []string {
 	u, err := url.Parse(address)
 	if err != nil {
 		return []string{address}
 	}
-	return slices.DeleteFunc(redact.SecretsInURL(u, minKeyLength), func(part string) bool { return slices.Contains(plainWords, part) })
+	return slices.DeleteFunc(redact.SecretsInURL(u, minKeyLength, shown...), func(part string) bool { return slices.Contains(plainWords, part) })
 }
 
 func dsnSecrets(address string) []string {

@@ -21,7 +21,7 @@ func (e *Endpoint) Redact(s string) string {
 
 // newRedactor takes even a short part of the URL for a key, since it reads only this endpoint's errors.
 func newRedactor(base *url.URL, spec Spec) *redact.Redactor {
-	inURL := redact.SecretsInURL(base, redact.ShortestSecret)
+	inURL := redact.SecretsInURL(base, redact.ShortestSecret, spec.Name)
 	inHeaders := redact.SecretsInHeaders(spec.Headers, redact.ShortestSecret)
 	return redact.New(slices.Concat(inURL, inHeaders, spec.Secrets))
 }

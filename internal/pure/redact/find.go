@@ -11,9 +11,11 @@ import (
 var publicHeaders = []string{"lava-extension", "accept", "content-type"}
 
 // SecretsInURL lists a URL's password, and each part of its user, path and query that is long
-// enough to be a key.
-func SecretsInURL(u *url.URL, shortestKey int) []string {
-	parts := strings.Split(u.Path+u.EscapedPath(), "/")
+// enough to be a key. A part of the path is none if it stands in one of the names that are shown anyway.
+func SecretsInURL(u *url.URL, shortestKey int, shown ...string) []string {
+	parts := slices.DeleteFunc(strings.Split(u.Path+u.EscapedPath(), "/"), func(part string) bool {
+		return slices.ContainsFunc(shown, func(name string) bool { return strings.Contains(name, part) })
+	})
 	parts = append(parts, u.User.Username(), u.RawQuery)
 	for pair := range strings.SplitSeq(u.RawQuery, "&") {
 		name, value, _ := strings.Cut(pair, "=")

@@ -52,3 +52,12 @@ func TestWhatANodeMayEchoOfItsURLAndHeadersIsMasked(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathThatIsANameIsNoSecret(t *testing.T) {
+	u, _ := url.Parse("https://me:archive-one@node.example/ethereum/a-long-key?key=archive-two")
+	r := redact.New(redact.SecretsInURL(u, 8, "ethereum-archive", "archive-one", "archive-two", ""))
+	const said, want = "ethereum-archive at /ethereum/a-long-key, archive-one, archive-two", "ethereum-archive at /ethereum/***, ***, ***"
+	if got := r.Redact(said); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
