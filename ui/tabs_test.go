@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -285,4 +286,26 @@ func TestLogFiltersFollowsAndHolds(t *testing.T) {
 	d.Now.Process.StartedAt, d.Lines = now, []monitor.LogLine{{Seq: 1, Message: "a new process"}}
 	d.tick()
 	d.sees("a new process", "1 line")
+}
+
+func TestTheLettersOfOneHeightTellTheirHandlersApart(t *testing.T) {
+	handlers := []string{"chain_blocks", "chain_transactions", payments}
+	d := drive(t, func(f *fake, _ *Options) {
+		var rows []monitor.DeadRow
+		f.Now.Handlers = nil
+		for _, name := range handlers {
+			row := deadHeight(4_500_000, "no_results", monitor.Permanent)
+			row.Handler = name
+			rows = append(rows, row)
+			f.Now.Handlers = append(f.Now.Handlers, monitor.Handler{Name: name})
+		}
+		f.setDead(rows)
+	})
+	d.resize(80, 24)
+	d.press("3").fits()
+	for _, name := range handlers {
+		if !regexp.MustCompile(`4,500,000 .*permanent +` + name).MatchString(d.m.View()) {
+			t.Errorf("no row names %s:\n%s", name, d.m.View())
+		}
+	}
 }

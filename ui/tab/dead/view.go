@@ -89,10 +89,17 @@ func (t *Tab) list(w, h int) draw.Block {
 
 func (t *Tab) table(h int) widget.Table {
 	top, _ := t.rows.Window(t.rows.Total, h-1)
+	count := widget.Column{Title: "count", Width: 6, Right: true}
+	handler := widget.Column{Title: "handler", Width: 18, Drop: 1}
+	if len(t.env.Handlers) > 1 { // a bad height is a letter for each, and they differ in nothing else
+		count.Drop = 5
+		handler.Drop = 0
+		handler.Grow = 3
+	}
 	return t.rows.Table([]widget.Column{
-		{Width: 1}, {Title: "cause", Width: 15}, {Title: "heights or job", Width: 19, Grow: 1}, {Title: "count", Width: 6, Right: true},
+		{Width: 1}, {Title: "cause", Width: 15}, {Title: "heights or job", Width: 19, Grow: 1}, count,
 		{Title: "state", Width: 11}, {Title: "tries", Width: 5, Right: true, Drop: 4}, {Title: "failed", Width: 10, Right: true, Drop: 3},
-		{Title: "handler", Width: 18, Drop: 1}, {Title: "reason", Width: 28, Grow: 8, Drop: 2},
+		handler, {Title: "reason", Width: 28, Grow: 8, Drop: 2},
 	}, func(i int, row monitor.DeadRow) []draw.Line {
 		var mark draw.Line
 		if t.markOf(row) >= 0 {
