@@ -238,6 +238,27 @@ func TestARestartRepeatsNoAlertAndLosesNone(t *testing.T) {
 	p.want(t, "POST firing dead_letters", "POST resolved dead_letters")
 }
 
+func TestAnAllClearThatWasNotDeliveredComesAfterARestart(t *testing.T) {
+	t.Parallel()
+	memory := memoryFile(t)
+	p := newPager(t)
+	r := newRig(t, memory, to(p))
+	r.see(monitor.NoNodes)
+	r.see(monitor.NoNodes)
+	p.mu.Lock()
+	p.statuses = []int{503}
+	p.mu.Unlock()
+	r.see()
+
+	for range 2 {
+		restarted := newRig(t, memory, to(p))
+		for range 3 {
+			restarted.see()
+		}
+		p.want(t, "POST firing no_nodes", "POST resolved no_nodes")
+	}
+}
+
 func TestTheHeartbeatStopsWhileSomethingIsWrong(t *testing.T) {
 	t.Parallel()
 	p := newPager(t)

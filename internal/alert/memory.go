@@ -31,12 +31,18 @@ func (a *Alerter) recall(now time.Time) {
 	}
 }
 
-// remember saves the open alerts that some webhook has been told of, if they have changed.
+// remember saves the alerts that are open as far as the webhooks know, if they have changed.
 func (a *Alerter) remember(webhooks []*webhook) {
 	open := []monitor.Problem{}
 	for _, m := range a.episodes.open(monitor.Status{}) {
 		if anyWasTold(webhooks, m.ID()) {
 			open = append(open, m.Problem)
+		}
+	}
+	for _, p := range a.remembered {
+		cleared := !slices.ContainsFunc(a.episodes, func(e *episode) bool { return e.problem.ID() == p.ID() })
+		if cleared && !anyWasTold(webhooks, p.ID()) { // so that the next process sends the all-clear
+			open = append(open, p)
 		}
 	}
 	if sameProblems(open, a.remembered) {
