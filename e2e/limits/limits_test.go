@@ -3,10 +3,12 @@
 package limits
 
 import (
+	"bufio"
 	"bytes"
 	"compress/gzip"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -102,6 +104,8 @@ func TestSettings(t *testing.T) {
 		{config, number("database: {pool_size: %d}"), 1000, "to 1000"},
 		{config, number("database: {silence_timeout: %ds}"), 3600, "100ms to 1h"},
 		{config, many("alerts: {webhooks: [%s]}", "'http://127.0.0.1/#'"), 16, "at most 16"},
+		{config, many("sinks: [%s]", "{name: s#, url: 'nats://127.0.0.1'}"), 50, "at most 50"},
+		{config, number("indexer: {queue_depth: %d}"), 1_000_000, "to 1000000"},
 		{config, letters("instance: %s"), 40, "up to 40"},
 		{config, letters("events: [{name: %s}]"), 50, "up to 50"},
 		{config, many("events: [%s]", "{name: e#}"), 100, "at most 100"},
@@ -136,7 +140,7 @@ func newSite(t *testing.T) *harness.Basalt {
 	b.UseDatabase(pgtest.URL(t))
 	b.Setenv("WEB_TOKEN", token)
 	b.Configure(harness.Network(harness.RPC(node.URL())), "graphql: {enabled: true, upstream: '"+provider.URL+"'}",
-		"wallets: {prices: [], providers: [{type: etherscan, url: '"+provider.URL+"/etherscan', chains: ['evm:1']}]}")
+		"wallets: {prices: [], moralis_streams: {secret: a-secret-for-tests}, providers: [{type: etherscan, url: '"+provider.URL+"/etherscan', chains: ['evm:1']}]}")
 	return b
 }
 
@@ -151,6 +155,11 @@ func TestArgumentsAndFiles(t *testing.T) {
 	b := newSite(t)
 	b.MustRun("wallet", "add", address)
 	b.WriteFile("many.txt", strings.Repeat(address+"\n", 250_001))
+	b.WriteFile("long.txt", address+strings.Repeat(" ", mib))
+	for i := range 100 {
+		b.WriteFile(fmt.Sprintf("config/remotes/r%d.yml", i), "url: http://127.0.0.1:1")
+	}
+	b.Setenv("BASALT_CONFIG_DIR", filepath.Join(b.Dir, "config"))
 	var bomb bytes.Buffer
 	packer, _ := gzip.NewWriterLevel(&bomb, gzip.BestSpeed)
 	_, _ = packer.Write(make([]byte, 32*mib))
@@ -170,6 +179,9 @@ func TestArgumentsAndFiles(t *testing.T) {
 		"events -from 1 -to 1000001":                                    "1000000",
 		"address lava@1" + strings.Repeat("q", 38) + " -limit 100001":   "100,000",
 		"wallet import many.txt":                                        "more than 250000 wallets",
+		"wallet import long.txt":                                        "longer than 1 MiB",
+		"remote add one-more http://127.0.0.1:1":                        "100 remotes are saved",
+		"wallet add " + address + " -label " + strings.Repeat("é", 201): "at most 200",
 		"wallet import /dev/zero":                                       "larger than 32 MiB",
 		"wallet add " + address + " -owner " + strings.Repeat("é", 201): "at most 200",
 		"wallet correct " + address + " -token native -spam no -note " + strings.Repeat("é", 1001): "at most 1000",
@@ -196,6 +208,7 @@ func TestRequests(t *testing.T) {
 			t.Fatal(err)
 		}
 		r.Header.Set("Content-Type", "application/json")
+		r.Header.Set("X-Signature", "0x00") // without one, a webhook's body is not read
 		if authorization != "" {
 			r.Header.Set("Authorization", "Bearer "+authorization)
 		}
@@ -209,29 +222,77 @@ func TestRequests(t *testing.T) {
 	}
 	p.Until("the routes", func() bool { status, _ := send("GET /api/wallets", token, ""); return status == http.StatusOK })
 
-	over := func(n int) string { return strings.Repeat(" ", n) + "{}" }
+	// A body of just the limit is read, and then judged by what it says.
+	for _, c := range []struct {
+		route, token string
+		limit        int
+		refusal      string
+	}{
+		{"POST /graphql", "", 100 * kib, "100 KiB"},
+		{"POST /api/monitor/dead-letters", "", mib, "1 MiB"},
+		{"POST /api/monitor/do", token, 16 * mib, "16 MiB"},
+		{"POST /api/wallets", token, 64 * kib, "64 KiB"},
+		{"POST /api/wallets/bulk", token, 8 * mib, "8192 KiB"},
+		{"POST /webhooks/moralis", "", 16 * mib, "16 MiB"},
+	} {
+		body := strings.Repeat(" ", c.limit-2) + "{}"
+		if status, said := send(c.route, c.token, body); status == http.StatusRequestEntityTooLarge {
+			t.Errorf("%s, at its limit: %.300s", c.route, said)
+		}
+		if status, said := send(c.route, c.token, " "+body); status != http.StatusRequestEntityTooLarge || !strings.Contains(said, c.refusal) {
+			t.Errorf("%s: %d %.300s; want 413 with %q", c.route, status, said, c.refusal)
+		}
+	}
+	node := func(field string, n int) string {
+		return fmt.Sprintf(`{"op":"add_endpoint","node":{"url":"http://127.0.0.1:1",%q:%q}}`, field, strings.Repeat("a", n))
+	}
 	for _, c := range []struct {
 		route, token, body string
 		status             int
 		refusal            string
 	}{
-		{"GET /healthz", strings.Repeat("x", 80*kib), "", 431, "Too Large"},
-		{"POST /graphql", "", over(100 * kib), 413, "100 KiB"},
-		{"POST /api/monitor/dead-letters", "", over(mib), 413, "1 MiB"},
-		{"POST /api/monitor/do", token, over(16 * mib), 413, "16 MiB"},
+		{"GET /healthz", strings.Repeat("x", 63*kib), "", 200, "ok"},
+		{"GET /healthz", strings.Repeat("x", 72*kib), "", 431, "Too Large"}, // net/http adds up to two buffers of 4 KiB
+		{"POST /api/monitor/do", token, node("name", 101), 400, "at most 100 bytes"},
+		{"POST /api/monitor/do", token, node("url", 8*kib+1), 400, "8192 each"},
+		{"POST /api/monitor/rows", "", `{"table":"relay_payments","filter":"` + strings.Repeat("x", 1001) + `"}`, 400, "1000 bytes"},
 		{"POST /api/monitor/dead-letters", "", `{"limit":1001}`, 400, "1000"},
 		{"POST /api/monitor/dead-letters", "", `{"filter":"` + strings.Repeat("x", 1001) + `"}`, 400, "1000 bytes"},
 		{"GET /api/feed?wait=61s", "", "", 400, "60s"},
 		{"GET /api/wallets?limit=1001", token, "", 400, "1 to 1000"},
-		{"POST /api/wallets", token, over(64 * kib), 413, "64 KiB"},
-		{"POST /api/wallets/bulk", token, over(8 * mib), 413, "8192 KiB"},
 		{"POST /api/wallets/bulk", token, `{"wallets":[` + list(10_001, `{"wallet":"`+address+`"}`, ",") + `]}`, 400, "1 to 10000"},
 	} {
 		if status, body := send(c.route, c.token, c.body); status != c.status || !strings.Contains(body, c.refusal) {
 			t.Errorf("%s: %d %.300s; want %d with %q", c.route, status, body, c.status, c.refusal)
 		}
 	}
+
+	const announced = "POST /api/status HTTP/1.1\r\nHost: a\r\nConnection: close\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n"
+	for length, want := range map[int]string{32 * mib: " 200 ", 32*mib + 1: " 413 "} {
+		if got := firstLine(t, p, fmt.Sprintf(announced, length)); !strings.Contains(got, want) {
+			t.Errorf("a body of %d bytes: %s", length, got)
+		}
+	}
+	for readers := 1; readers <= 65; readers++ {
+		got := firstLine(t, p, "GET /api/feed?follow HTTP/1.1\r\nHost: a\r\n\r\n")
+		if strings.Contains(got, " 503 ") != (readers == 65) {
+			t.Fatalf("reader %d of the feed: %s", readers, got)
+		}
+	}
 	p.Stop()
+}
+
+// firstLine sends a request as it is written, and leaves the connection open until the test ends.
+func firstLine(t *testing.T, p *harness.Process, request string) string {
+	t.Helper()
+	conn, err := net.Dial("tcp", strings.TrimPrefix(p.WebURL(), "http://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = conn.Close() })
+	_, _ = io.WriteString(conn, request) // a failure shows in the answer
+	line, _ := bufio.NewReader(conn).ReadString('\n')
+	return line
 }
 
 // flood answers with a start and then one text again and again, until the reader leaves or has had 2 GiB.
