@@ -1,24 +1,61 @@
 package indexing_test
 
 import (
+	"context"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/basalt-indexer/basalt/e2e/harness"
 	"github.com/basalt-indexer/basalt/internal/sim"
 )
 
+// watchReadiness waits until a process is ready, and then keeps asking. stop returns each other answer.
+func watchReadiness(t *testing.T, p *harness.Process) (stop func() []string) {
+	url := p.WebURL() + "/readyz"
+	ask := func() string {
+		reply, err := http.Get(url)
+		if err != nil {
+			return err.Error()
+		}
+		defer reply.Body.Close()
+		body, _ := io.ReadAll(reply.Body)
+		return string(body)
+	}
+	p.Until("readiness", func() bool { return ask() == "ok" })
+	ctx, cancel := context.WithCancel(t.Context())
+	answers := make(chan []string, 1)
+	go func() {
+		var others []string
+		for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+			if answer := ask(); answer != "ok" {
+				others = append(others, answer)
+			}
+		}
+		answers <- others
+	}()
+	return func() []string {
+		cancel()
+		return <-answers
+	}
+}
+
 // Nothing slows the nodes, and each reload takes away the one that the fetches under way are at.
-func TestReloadsUnderAFullSpeedBackfillLoseNoRow(t *testing.T) {
+func TestReloadsUnderAFullSpeedBackfillLoseNoRowAndStayReady(t *testing.T) {
 	const stretch = 3000
 	s := newSite(t, stretch)
+	s.chain = sim.NewChain(sim.ChainOptions{Seed: 7, Tip: stretch, TipTime: time.Now(), Pace: time.Millisecond}) // or its tip has stalled
 	nodes := []*sim.Node{s.node(sim.NodeOptions{}), s.node(sim.NodeOptions{})}
 	s.use("tip_poll_interval: 20ms", nodes[0])
 	p := s.Start("-headless")
+	unready := watchReadiness(t, p)
 	rounds, underWay := harness.Rounds(5, 40), 0
 	for round := 1; round <= rounds; round++ {
 		before := s.db.Covered(payments)
@@ -31,6 +68,9 @@ func TestReloadsUnderAFullSpeedBackfillLoseNoRow(t *testing.T) {
 		}
 	}
 	p.Until("the tip", s.covers(s.chain.Tip()))
+	if reasons := unready(); len(reasons) > 0 {
+		t.Errorf("/readyz failed: %q", slices.Compact(reasons))
+	}
 	p.Stop()
 	s.checkComplete()
 	runs := harness.Value[int](s.db, `SELECT count(*)::int FROM app.indexer_runs WHERE ended_at IS NOT NULL`)

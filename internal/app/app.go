@@ -63,6 +63,7 @@ func (a *App) Run(ctx context.Context, drain <-chan struct{}) error {
 	go func() {
 		select {
 		case <-drain:
+			a.Monitor.AbandonReload()
 			stop(nil)
 		case <-working.Done():
 		}

@@ -102,7 +102,7 @@ func (a *App) supervise(life lifetime) error {
 // retire drains the generation for a successor.
 func (g *generation) retire() {
 	g.replaced.Store(true)
-	g.Monitor.SetState(monitor.Starting, "applying new settings")
+	g.Monitor.BeginReload("applying new settings")
 	g.stop(nil)
 	<-g.ended
 }

@@ -142,7 +142,7 @@ func (s Status) Unhealthy() []string { return s.reasons(Failure, Problem.String)
 
 func (s Status) reasons(least Severity, describe func(Problem) string) []string {
 	var reasons []string
-	if s.State == Starting || s.State == Draining {
+	if s.State == Starting && !s.Reloading || s.State == Draining {
 		reasons = append(reasons, strings.TrimSuffix(string(s.State)+": "+s.Reason, ": "))
 	}
 	for _, p := range s.ProblemsFrom(least) {

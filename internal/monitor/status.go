@@ -13,6 +13,9 @@ type Status struct {
 	State   State     `json:"state"`
 	// Reason explains a State that needs it, such as "the database is away".
 	Reason string `json:"reason,omitempty"`
+	// Reloading is set beside Starting while new settings are applied, unless that is taking too long.
+	// The process then stays as ready and as healthy as it was.
+	Reloading bool `json:"reloading,omitempty"`
 	// Problems are all that is wrong now, the worst first. Warnings has each of them as a sentence.
 	Problems []Problem `json:"problems"`
 	Warnings []string  `json:"warnings,omitempty"`

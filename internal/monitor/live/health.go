@@ -46,6 +46,9 @@ func (m *Monitor) judge(s *monitor.Status) {
 	m.mu.Unlock()
 
 	found := slices.Concat(j.problems(), s.Problems, nodeProblems, diskProblems)
+	if s.Reloading { // it hides what was wrong, and has mended nothing yet
+		found = append(found, j.standing()...)
+	}
 	s.Problems = []monitor.Problem{}
 	listed := map[monitor.ProblemID]bool{}
 	for _, p := range found {
@@ -86,7 +89,9 @@ func (m *Monitor) noteProblems(ctx context.Context) {
 	m.mu.Lock()
 	before := m.known
 	m.known = now
-	m.samples.marks.update(s, m.limits)
+	if !s.Reloading { // a pause or a lag is timed across it
+		m.samples.marks.update(s, m.limits)
+	}
 	m.mu.Unlock()
 
 	for id, p := range before {

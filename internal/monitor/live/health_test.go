@@ -249,3 +249,44 @@ func TestDeadLettersAreNewsAgainOnlyAfterAQuietTime(t *testing.T) {
 		}
 	}
 }
+
+func TestAReloadStaysReadyUntilItHangs(t *testing.T) {
+	onAChain(t, func(c *chain) {
+		c.m.BeginReload("applying new settings")
+		if s := c.after(20 * time.Second); !s.Reloading || len(s.Unhealthy()) > 0 {
+			t.Errorf("after 20 s: %q", s.Unhealthy())
+		}
+		c.m.BeginReload("trying again")
+		if s := c.after(11 * time.Second); !slices.Equal(s.Unready(), []string{"starting: trying again"}) {
+			t.Errorf("after 31 s: %q", s.Unready())
+		}
+		c.after(6*time.Minute, monitor.SlowStart)
+
+		c.m.SetState("", "")
+		c.after(2 * time.Second)
+		c.m.BeginReload("applying new settings")
+		c.m.AbandonReload()
+		if s := c.after(0); len(s.Unready()) != 1 {
+			t.Error("a process that stops in a reload is ready")
+		}
+	})
+}
+
+// Otherwise the operator is told that it is over, and later paged again.
+func TestAReloadEndsNoProblem(t *testing.T) {
+	for kind, state := range map[monitor.ProblemKind]monitor.State{monitor.LongPause: monitor.Paused, monitor.Lagging: monitor.Following} {
+		onAChain(t, func(c *chain) {
+			c.set(func(s *scene) { s.state, s.stuck = state, true })
+			if kind == monitor.LongPause {
+				c.after(4 * time.Minute)
+			}
+			since := c.after(2*time.Minute, kind).Problems[0].Since
+			c.m.BeginReload("applying new settings")
+			c.after(5*time.Second, kind)
+			c.m.SetState("", "")
+			if s := c.after(2*time.Second, kind); !s.Problems[0].Since.Equal(since) || c.logged("problem over") > 0 {
+				t.Errorf("%s began anew", kind)
+			}
+		})
+	}
+}

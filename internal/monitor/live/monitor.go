@@ -47,6 +47,7 @@ type Monitor struct {
 	staged       *sources      // nil unless Stage has been called, and Swap not yet
 	state        monitor.State // overrides the pipeline's, if set
 	reason       string
+	reloadDue    time.Time // until then, monitor.Starting is a reload in good time
 	polled       polled
 	samples      samples
 	limits       Limits

@@ -1,7 +1,9 @@
 package live
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +27,13 @@ func (j judgement) problems() []monitor.Problem {
 		stalls = slices.DeleteFunc(stalls, func(p monitor.Problem) bool { return j.known[p.ID()].Kind == "" })
 	}
 	return slices.Concat(causes, stalls, j.deadLetters())
+}
+
+// standing returns the problems of the last sample, in a steady order.
+func (j judgement) standing() []monitor.Problem {
+	return slices.SortedFunc(maps.Values(j.known), func(a, b monitor.Problem) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Subject, b.Subject))
+	})
 }
 
 func problem(kind monitor.ProblemKind, advice, format string, args ...any) []monitor.Problem {

@@ -39,7 +39,7 @@ func (m *Monitor) status() monitor.Status {
 
 	if src.benchmark != nil && s.State != monitor.Draining {
 		if run := src.benchmark.Benchmark().Current; run != nil && run.State == monitor.BenchRunning {
-			s.State, s.Reason = monitor.Benchmarking, ""
+			s.State, s.Reason, s.Reloading = monitor.Benchmarking, "", false
 		}
 	}
 	s.Reason = m.log.Redactor.Redact(s.Reason)
@@ -113,6 +113,7 @@ func (m *Monitor) addRemembered(s *monitor.Status, progress Progress) {
 	case p.away != "" && s.State == monitor.Syncing:
 		s.State, s.Reason = monitor.Waiting, "the database is away"
 	}
+	s.Reloading = s.State == monitor.Starting && s.At.Before(m.reloadDue)
 }
 
 // memoryInUse is what the Go runtime holds and has not given back to the system.
