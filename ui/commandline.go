@@ -133,8 +133,11 @@ func (m *model) openRows(words []string) error {
 	return nil
 }
 
-// asksFirst are the commands that the tabs, too, ask about.
-var asksFirst = []monitor.Op{monitor.RetryDead, monitor.DismissDead, monitor.RemoveWallet, monitor.BlacklistWallet, monitor.ReindexWallets, monitor.RewindSink, monitor.SkipSink}
+// asksFirst are the commands that change or send many rows. So does a verify that repairs.
+var asksFirst = []monitor.Op{
+	monitor.RetryDead, monitor.DismissDead, monitor.Reindex, monitor.RewindSink, monitor.SkipSink,
+	monitor.RemoveWallet, monitor.BlacklistWallet, monitor.ReindexWallets, monitor.RebuildWallets,
+}
 
 func (m *model) order(action ops.Action, words []string) error {
 	typed := strings.Join(append([]string{action.Name}, words...), " ")
@@ -149,7 +152,7 @@ func (m *model) order(action ops.Action, words []string) error {
 		return err
 	case m.env.Process.ReadOnly:
 		m.Refuse(readOnlyRefusal)
-	case slices.Contains(asksFirst, cmd.Op):
+	case slices.Contains(asksFirst, cmd.Op) || cmd.Repair:
 		m.Confirm(typed+"?", action.Summary+".", func() { m.Do(cmd) })
 	default:
 		m.Do(cmd)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/ops"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
 // line types a whole command line.
@@ -90,4 +91,16 @@ func TestAnAxisHoldsTheValueInItsTitle(t *testing.T) {
 	})
 	d.resize(160, 48)
 	d.sees("177,000", "200k┤").press("2 enter").sees("37,000", "40k┤", "30k┤")
+}
+
+func TestTheCommandLineOrdersLongTasksAndCorrections(t *testing.T) {
+	d := drive(t).line("verify -sample 50").sent(monitor.Command{Op: monitor.Verify, Sample: 50})
+	d.line("verify -repair -from 1,000").sees("verify -repair -from 1,000?").press("y")
+	d.sent(monitor.Command{Op: monitor.Verify, Repair: true, Heights: span.Range{From: 1000}})
+	d.line("reindex -from 2025-01-31").sees("want a height").press("esc").line("reindex -from 5 -to 9").press("y")
+	d.sent(monitor.Command{Op: monitor.Reindex, Heights: span.Range{From: 5, To: 9}})
+	d.line("wallet rebuild all").press("y").sent(monitor.Command{Op: monitor.RebuildWallets, AllWallets: true})
+	d.line("wallet undo 7").sent(monitor.Command{Op: monitor.UndoCorrection, Correction: monitor.Correction{ID: 7}})
+	d.line("wallet correct 0xab -action 12 -ignore")
+	d.sent(monitor.Command{Op: monitor.CorrectWallet, Wallet: monitor.WalletKey{Address: "0xab"}, Correction: monitor.Correction{Action: "12", Ignore: true}})
 }

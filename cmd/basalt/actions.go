@@ -17,6 +17,12 @@ func init() {
 	for _, action := range ops.Actions {
 		register(command{name: action.Name, summary: action.Summary, run: func(ctx context.Context, args []string) error {
 			switch {
+			case action.Op == monitor.Verify:
+				return runVerify(ctx, args)
+			case action.Op == monitor.Reindex:
+				return runReindex(ctx, args)
+			case action.Op == monitor.RebuildWallets:
+				return runWalletRebuild(ctx, args)
 			case action.Op == monitor.AddWallet:
 				return runWalletAdd(ctx, args)
 			case action.Op == monitor.ReindexWallets:
@@ -74,7 +80,7 @@ func runOnProcess(ctx context.Context, action ops.Action, args []string) error {
 
 func addArguments(flags flagSet, arguments []ops.Argument, into *monitor.Command) {
 	for _, argument := range arguments {
-		flags.Func(argument.Name, argument.Usage, func(typed string) error { return argument.Read(typed, into) })
+		argument.Define(flags.FlagSet, into)
 	}
 }
 

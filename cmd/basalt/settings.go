@@ -13,9 +13,6 @@ import (
 	"sync"
 
 	"github.com/basalt-indexer/basalt/internal/app"
-	"github.com/basalt-indexer/basalt/internal/blocks/pipeline"
-	"github.com/basalt-indexer/basalt/internal/blocks/repair"
-	"github.com/basalt-indexer/basalt/internal/blocks/source"
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/logs"
 	"github.com/basalt-indexer/basalt/internal/pure/redact"
@@ -141,25 +138,4 @@ func warnOfNewDatabase(cfg *config.Config) {
 	if !cfg.Database.Given && errors.Is(err, fs.ErrNotExist) {
 		printWarnings([]string{fmt.Sprintf("%s holds no database, so a new, empty one is made there; if you meant another, check -data-dir", cfg.SharedDir())})
 	}
-}
-
-// withRepair runs a command that compares stored heights with the chain, and perhaps replaces them.
-func (c *configFlags) withRepair(ctx context.Context, doing string, replaces bool, run func(repair.Runner) error) error {
-	open := app.OpenForReport
-	if replaces {
-		open = app.OpenDatabase
-	}
-	return c.withDatabase(ctx, open, func(cfg *config.Config, db *app.Database, log *slog.Logger) error {
-		return app.WithChain(ctx, cfg, log, func(chain source.Source) error {
-			bar := newProgress()
-			defer bar.clear()
-			index := pipeline.Index{DB: db.DB, Source: chain, Log: log}
-			runner, err := app.PrepareRepair(ctx, cfg, index, replaces, func(phase string) { bar.show(phase, false) })
-			if err != nil {
-				return err
-			}
-			runner.Progress = bar.heights(doing)
-			return run(runner)
-		})
-	})
 }

@@ -31,6 +31,7 @@ var parts = []func(*generation, context.Context) error{
 	(*generation).setUpFigures,
 	(*generation).setUpExplorer,
 	(*generation).setUpBenchmark,
+	(*generation).setUpTasks,
 	(*generation).setUpSnapshots,
 	(*generation).setUpJobs,
 	(*generation).setUpFeed,

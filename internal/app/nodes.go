@@ -112,8 +112,10 @@ func (g *generation) addProbed(ctx context.Context, next config.Tuning, kind str
 	if err := g.checkDatabase(ctx, next.Running); err != nil {
 		return monitor.Result{}, err
 	}
+	notes := g.taskNotes()
 	if err := g.restartWith(next); err != nil {
 		return monitor.Result{}, err
 	}
-	return monitor.Result{Message: fmt.Sprintf("Added %s (%s, heights %v). It stays until a restart, unless it is saved.", node.name, kind, node.holds)}, nil
+	message := fmt.Sprintf("Added %s (%s, heights %v). It stays until a restart, unless it is saved.", node.name, kind, node.holds)
+	return monitor.Result{Message: message, Notes: notes}, nil
 }

@@ -60,7 +60,9 @@ func (g *generation) Reload(ctx context.Context) (result monitor.Result, err err
 		err = g.applyInPlace(ctx, next)
 	default:
 		var notes []string
-		if notes, err = g.checkAhead(ctx, now.Running, next.Running); err == nil {
+		notes, err = g.checkAhead(ctx, now.Running, next.Running)
+		if err == nil {
+			notes = append(notes, g.taskNotes()...)
 			err = g.restartWith(next)
 		}
 		warnings = append(warnings, notes...)

@@ -11,6 +11,12 @@ const (
 	Resume     Op = "resume"
 	QueueFirst Op = "queue_first" // Heights: fetch those missing ahead of other history
 
+	// A process answers these at once, and logs the outcome. It does one at a time.
+	Verify         Op = "verify"          // Heights, either end of which may be 0; Sample, Repair
+	Reindex        Op = "reindex"         // Heights
+	RebuildWallets Op = "rebuild_wallets" // Wallets or AllWallets; Wallet.Chain narrows them
+	CancelTask     Op = "cancel_task"     // ends whichever of those is under way
+
 	DisableEndpoint Op = "disable_endpoint" // Endpoint
 	EnableEndpoint  Op = "enable_endpoint"  // Endpoint
 	ProbeEndpoint   Op = "probe_endpoint"   // Endpoint
@@ -44,6 +50,8 @@ const (
 type Command struct {
 	Op          Op            `json:"op"`
 	Heights     span.Range    `json:"heights,omitzero"`
+	Sample      int           `json:"sample,omitempty"`
+	Repair      bool          `json:"repair,omitempty"`
 	Endpoint    string        `json:"endpoint,omitempty"`
 	Workers     int           `json:"workers,omitempty"`
 	Dead        DeadSelection `json:"dead,omitzero"`

@@ -2,6 +2,7 @@ package ops
 
 import (
 	"errors"
+	"flag"
 	"strconv"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
@@ -12,6 +13,17 @@ import (
 type Argument struct {
 	Name, Usage string
 	Read        func(typed string, into *monitor.Command) error
+	bare        bool // a flag that needs no value
+}
+
+// Define makes the argument a flag of the set.
+func (a Argument) Define(flags *flag.FlagSet, into *monitor.Command) {
+	read := func(typed string) error { return a.Read(typed, into) }
+	if a.bare {
+		flags.BoolFunc(a.Name, a.Usage, read)
+	} else {
+		flags.Func(a.Name, a.Usage, read)
+	}
 }
 
 var (
@@ -29,7 +41,7 @@ var (
 // PlanFlags say what a benchmark measures.
 var PlanFlags = []Argument{
 	number("batch", "`heights` in each request (default 10)", func(c *monitor.Command) *int { return &c.Plan.BatchSize }),
-	{"concurrency", "the `range` of requests at once, which doubles at each level (default 1-128)", func(typed string, into *monitor.Command) error {
+	{Name: "concurrency", Usage: "the `range` of requests at once, which doubles at each level (default 1-128)", Read: func(typed string, into *monitor.Command) error {
 		levels, err := span.Parse(typed)
 		if err != nil {
 			return errors.New("want a number or a range, such as 4-64")
@@ -37,23 +49,33 @@ var PlanFlags = []Argument{
 		into.Plan.Min, into.Plan.Max = int(levels.From), int(levels.To)
 		return nil
 	}},
-	{"endpoint", "measure only the endpoint of this `name`; repeat it for several", func(typed string, into *monitor.Command) error {
+	{Name: "endpoint", Usage: "measure only the endpoint of this `name`; repeat it for several", Read: func(typed string, into *monitor.Command) error {
 		into.Plan.Endpoints = append(into.Plan.Endpoints, typed)
 		return nil
 	}},
 }
 
 func word(name, usage string, field func(*monitor.Command) *string) Argument {
-	return Argument{name, usage, func(typed string, into *monitor.Command) error {
+	return Argument{Name: name, Usage: usage, Read: func(typed string, into *monitor.Command) error {
 		*field(into) = typed
 		return nil
 	}}
 }
 
 func number(name, usage string, field func(*monitor.Command) *int) Argument {
-	return Argument{name, usage, func(typed string, into *monitor.Command) (err error) {
+	return Argument{Name: name, Usage: usage, Read: func(typed string, into *monitor.Command) (err error) {
 		if *field(into), err = strconv.Atoi(typed); err != nil {
 			return errors.New("want a whole number")
+		}
+		return nil
+	}}
+}
+
+func toggle(name, usage string, field func(*monitor.Command) *bool) Argument {
+	return Argument{Name: name, Usage: usage, bare: true, Read: func(typed string, into *monitor.Command) (err error) {
+		*field(into), err = strconv.ParseBool(typed)
+		if err != nil {
+			return errors.New("want true or false")
 		}
 		return nil
 	}}

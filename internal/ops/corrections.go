@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
@@ -13,7 +14,29 @@ import (
 	"github.com/basalt-indexer/basalt/internal/wallet/store"
 )
 
-var ownerName = word("owner", "the owner's `name`", func(c *monitor.Command) *string { return &c.Owner })
+var (
+	ownerName = word("owner", "the owner's `name`", func(c *monitor.Command) *string { return &c.Owner })
+
+	correctionFlags = []Argument{
+		word("action", "", func(c *monitor.Command) *string { return &c.Correction.Action }),
+		word("token", "", func(c *monitor.Command) *string { return &c.Correction.Token }),
+		word("counterparty", "", func(c *monitor.Command) *string { return &c.Correction.Counterparty }),
+		word("price", "", func(c *monitor.Command) *string { return &c.Correction.Price }),
+		word("nature", "", func(c *monitor.Command) *string { return &c.Correction.Nature }),
+		word("cost", "", func(c *monitor.Command) *string { return &c.Correction.Cost }),
+		word("acquired", "", func(c *monitor.Command) *string { return &c.Correction.Acquired }),
+		word("spam", "", func(c *monitor.Command) *string { return &c.Correction.Spam }),
+		word("note", "", func(c *monitor.Command) *string { return &c.Correction.Note }),
+		toggle("ignore", "", func(c *monitor.Command) *bool { return &c.Correction.Ignore }),
+	}
+	correctionNumber = Argument{Name: "NUMBER", Read: func(typed string, into *monitor.Command) (err error) {
+		into.Correction.ID, err = strconv.ParseInt(typed, 10, 64)
+		if err != nil {
+			return errors.New("want one of the numbers that basalt wallet corrections lists")
+		}
+		return nil
+	}}
+)
 
 func setOwner(ctx context.Context, w *service.Service, key store.Key, cmd monitor.Command) error {
 	owner, err := store.ParseOwner(cmd.Owner)

@@ -10,11 +10,21 @@ import (
 	"github.com/basalt-indexer/basalt/internal/monitor"
 )
 
+// mostFlagsShown is how many flags fit on a line beside a summary.
+const mostFlagsShown = 4
+
 // Usage is what may follow the action's name on the console's command line.
 func (a Action) Usage() string {
 	var words []string
 	for _, f := range a.Flags {
-		words = append(words, "[-"+f.Name+" …]")
+		if f.bare {
+			words = append(words, "[-"+f.Name+"]")
+		} else {
+			words = append(words, "[-"+f.Name+" …]")
+		}
+	}
+	if len(words) > mostFlagsShown {
+		words = []string{words[0], "[…]"}
 	}
 	for _, operand := range a.Operands {
 		words = append(words, operand.Name)
@@ -22,9 +32,9 @@ func (a Action) Usage() string {
 	switch {
 	case a.On == DeadLetters:
 		words = append(words, "all|FILTER")
-	case a.Op == monitor.ReindexWallets:
+	case takesAllWallets(a.Op):
 		words = append(words, "all|ADDRESS [CHAIN]")
-	case a.On == Wallets || a.On == OneWallet:
+	case a.takesAddress():
 		words = append(words, "ADDRESS [CHAIN]")
 	}
 	return strings.Join(words, " ")
@@ -48,7 +58,7 @@ func (a Action) Parse(words []string) (monitor.Command, error) {
 	}
 	rest := words[len(a.Operands):]
 	all := len(rest) > 0 && rest[0] == "all"
-	onWallet := a.On == Wallets || a.On == OneWallet
+	onWallet := a.takesAddress()
 	switch {
 	case a.On == DeadLetters && all && len(rest) == 1:
 		cmd.Dead.All = true
@@ -62,9 +72,17 @@ func (a Action) Parse(words []string) (monitor.Command, error) {
 	return cmd, nil
 }
 
+func (a Action) takesAddress() bool {
+	return a.On == OneWallet || a.On == Wallets && a.Op != monitor.UndoCorrection
+}
+
+func takesAllWallets(op monitor.Op) bool {
+	return op == monitor.ReindexWallets || op == monitor.RebuildWallets
+}
+
 func nameWallet(cmd *monitor.Command, key monitor.WalletKey) {
 	switch {
-	case cmd.Op != monitor.ReindexWallets:
+	case !takesAllWallets(cmd.Op):
 		cmd.Wallet = key
 	case key.Address == "all":
 		cmd.AllWallets = true
@@ -79,7 +97,7 @@ func (a Action) readFlags(words []string, into *monitor.Command) (operands []str
 	flags := flag.NewFlagSet(a.Name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	for _, f := range a.Flags {
-		flags.Func(f.Name, f.Usage, func(typed string) error { return f.Read(typed, into) })
+		f.Define(flags, into)
 	}
 	for {
 		if err := flags.Parse(words); err != nil || flags.NArg() == 0 {

@@ -24,6 +24,12 @@ var Actions = []Action{
 	{Op: monitor.QueueFirst, On: Indexing, do: fetchFirst, Operands: []Argument{heights},
 		Name: "fetch-first", Summary: "Have the missing heights of a range fetched before other history"},
 
+	{Op: monitor.Verify, On: StoredHeights, do: verify, Flags: append([]Argument{fromHeight, toHeight}, CheckFlags...),
+		Name: "verify", Summary: "Fetch covered heights again and compare them with what is stored"},
+	{Op: monitor.Reindex, On: StoredHeights, do: reindex, Flags: []Argument{fromHeight, toHeight},
+		Name: "reindex", Summary: "Fetch a range again and replace it in one transaction"},
+	{Op: monitor.CancelTask, On: Tasks, do: cancelTask, Name: "task cancel", Summary: "End the verify, reindex or wallet rebuild that a running process is at"},
+
 	{Op: monitor.DisableEndpoint, On: Endpoints, do: disableEndpoint, Operands: []Argument{endpointName},
 		Name: "endpoint disable", Summary: "Stop using an endpoint, until it is enabled"},
 	{Op: monitor.EnableEndpoint, On: Endpoints, do: enableEndpoint, Operands: []Argument{endpointName},
@@ -54,6 +60,8 @@ var Actions = []Action{
 
 	{Op: monitor.AddWallet, On: Wallets, do: addWallets, Name: "wallet add", Summary: "Track wallets, or ask for their older history"},
 	{Op: monitor.ReindexWallets, On: Wallets, do: reindexWallets, Name: "wallet reindex", Summary: "Fetch wallets' history again, one wallet at a time"},
+	{Op: monitor.RebuildWallets, On: Wallets, do: rebuildWallets,
+		Name: "wallet rebuild", Summary: "Derive signals, lots and performance again from the stored actions"},
 	{Op: monitor.RemoveWallet, On: OneWallet, do: onWallet(removeWallet, "Removed %s."),
 		Name: "wallet remove", Summary: "Stop tracking wallets and delete their rows"},
 	{Op: monitor.ResyncWallet, On: OneWallet, do: onWallet(resyncWallet, "Queued %s."),
@@ -66,9 +74,10 @@ var Actions = []Action{
 		Name: "wallet own", Summary: "Give tracked wallets an owner"},
 	{Op: monitor.ClearOwner, On: OneWallet, do: onWallet(clearOwner, "%s has no owner now."),
 		Name: "wallet disown", Summary: "Take wallets away from their owner"},
-	{Op: monitor.CorrectWallet, On: OneWallet, do: correctWallet,
+	{Op: monitor.CorrectWallet, On: OneWallet, do: correctWallet, Flags: correctionFlags,
 		Name: "wallet correct", Summary: "Set a price, a nature, a cost or a spam flag, or ignore an action"},
-	{Op: monitor.UndoCorrection, On: Wallets, do: undoCorrection, Name: "wallet undo", Summary: "Undo a correction"},
+	{Op: monitor.UndoCorrection, On: Wallets, do: undoCorrection, Operands: []Argument{correctionNumber},
+		Name: "wallet undo", Summary: "Undo a correction"},
 }
 
 // Action is one entry of the table.
@@ -84,22 +93,24 @@ type Action struct {
 
 type handler func(context.Context, Table, monitor.Command) (monitor.Result, error)
 
-// Subject is what an action works on. Dead letters, sinks and wallets are in the database, so a shell
-// command changes them itself. The other subjects exist only in a running process.
+// Subject is what an action works on. Stored heights, dead letters, sinks and wallets are in the database,
+// so a shell command changes them itself. The other subjects exist only in a running process.
 type Subject string
 
 // The subjects.
 const (
-	Indexing    Subject = "indexing of blocks"
-	Endpoints   Subject = "endpoints"
-	Settings    Subject = "settings to change"
-	ConfigFile  Subject = "config file"
-	Benchmark   Subject = "benchmark"
-	Snapshots   Subject = "snapshots"
-	DeadLetters Subject = "dead letters"
-	Sinks       Subject = "sinks"
-	Wallets     Subject = "wallets"
-	OneWallet   Subject = "tracked wallets" // the one in Command.Wallet
+	Indexing      Subject = "indexing of blocks"
+	Endpoints     Subject = "endpoints"
+	Settings      Subject = "settings to change"
+	ConfigFile    Subject = "config file"
+	Benchmark     Subject = "benchmark"
+	Snapshots     Subject = "snapshots"
+	Tasks         Subject = "background tasks"
+	StoredHeights Subject = "nodes to compare stored heights with"
+	DeadLetters   Subject = "dead letters"
+	Sinks         Subject = "sinks"
+	Wallets       Subject = "wallets"
+	OneWallet     Subject = "tracked wallets" // the one in Command.Wallet
 )
 
 // Table binds the actions to their subjects. A subject that the process lacks is nil.
@@ -113,6 +124,11 @@ type Table struct {
 	DeadLetters   *live.DeadList
 	Wallets       *service.Service
 	Sinks         *delivery.Runner
+	Repair        RepairFunc
+
+	// A Task goes to the Background of a running process. A shell sets Foreground instead.
+	Background *Background
+	Foreground func(context.Context, Task) error
 }
 
 // Do carries out a command. It fails with monitor.ErrUnavailable if the process lacks the subject.
@@ -125,7 +141,7 @@ func (t Table) Do(ctx context.Context, cmd monitor.Command) (monitor.Result, err
 	present := map[Subject]bool{
 		Indexing: t.Pipeline != nil, Endpoints: t.Endpoint != nil, Benchmark: t.Benchmark != nil, Snapshots: t.RetrySnapshot != nil,
 		DeadLetters: t.DeadLetters != nil, Wallets: t.Wallets != nil, OneWallet: t.Wallets != nil, Sinks: t.Sinks != nil,
-		Settings: t.Settings != nil, ConfigFile: t.Save != nil,
+		Settings: t.Settings != nil, ConfigFile: t.Save != nil, StoredHeights: t.Repair != nil, Tasks: t.Background != nil,
 	}
 	if !present[action.On] {
 		return monitor.Result{}, fmt.Errorf("%s is %w: it has no %s, or is still starting", action.Name, monitor.ErrUnavailable, action.On)

@@ -13,7 +13,7 @@ var (
 	nodeFlags = []Argument{
 		word("name", "the `name` to show; the host by default", func(c *monitor.Command) *string { return &c.Node.Name }),
 		word("kind", "the `kind` of node: rpc, rest or grpc; by default, the first of them that answers", func(c *monitor.Command) *string { return &c.Node.Kind }),
-		{"header", "a `header` to send, as \"Name: value\"; repeat it for several", readHeader},
+		{Name: "header", Usage: "a `header` to send, as \"Name: value\"; repeat it for several", Read: readHeader},
 	}
 )
 

@@ -10,7 +10,7 @@ import (
 
 var (
 	sinkName  = word("NAME", "", func(c *monitor.Command) *string { return &c.Sink })
-	sinkAfter = Argument{"after", "send what follows the message with this `seq` (default 0: all that is stored)", func(typed string, into *monitor.Command) error {
+	sinkAfter = Argument{Name: "after", Usage: "send what follows the message with this `seq` (default 0: all that is stored)", Read: func(typed string, into *monitor.Command) error {
 		position, now, err := feed.ParsePosition(typed)
 		if now {
 			return errors.New("to start a sink from now, use basalt sink skip")
