@@ -67,6 +67,9 @@ func (e *Event) Attrs() iter.Seq2[[]byte, []byte] {
 	}
 }
 
+// Size returns the AttrBytes of all its attributes.
+func (e *Event) Size() int { return len(e.attrs) }
+
 // Shrink rewrites each key and value in place. The new ones must be no longer than the old.
 func (e *Event) Shrink(rewrite func(key, value []byte) (newKey, newValue []byte, err error)) error {
 	rewritten := e.attrs[:0]

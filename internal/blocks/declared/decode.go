@@ -14,12 +14,13 @@ const everyRecord = -2
 // decoder turns the events of one batch into rows.
 type decoder struct {
 	*Handler
-	shared  [][]byte   // the values of everyRecord, by the place of their key; nil if absent
-	cells   [][]byte   // of the record in hand, by column
-	doubts  []doubt    // about the event in hand
-	offers  []offer    // for each column
-	tx      txPosition // that the offers come from
-	sampled int        // events whose keys were noted
+	shared    [][]byte   // the values of everyRecord, by the place of their key; nil if absent
+	cells     [][]byte   // of the record in hand, by column
+	doubts    []doubt    // about the event in hand
+	offers    []offer    // for each column
+	tx        txPosition // that the offers come from
+	sampled   int        // events whose keys were noted
+	allowance allowance
 }
 
 // NewDecoder implements events.Handler.
@@ -31,6 +32,7 @@ func (h *Handler) NewDecoder() events.Decoder {
 
 // decode makes one row of an event or, if it is suffixed or repeated, one of each record.
 func (d *decoder) decode(event *cosmos.Event, rows *events.Rows) {
+	d.allowance.earn(rows.Height(), event)
 	d.takeOffers(event, rows)
 	kind := slices.Index(d.event.Types, event.Type)
 	if kind < 0 {
@@ -44,10 +46,13 @@ func (d *decoder) decode(event *cosmos.Event, rows *events.Rows) {
 	before := rows.Len()
 	records := d.split(event)
 	if len(records) == 0 {
-		d.storeRow(rows, event, 0, d.shared)
+		d.decodeRecord(rows, event, 0, d.shared)
 	}
 	for _, record := range slices.Sorted(maps.Keys(records)) {
-		d.storeRow(rows, event, record, records[record])
+		goOn := d.decodeRecord(rows, event, record, records[record])
+		if !goOn {
+			break
+		}
 	}
 	d.noteDoubts(rows, rows.Len() > before)
 }
@@ -104,8 +109,8 @@ func (d *decoder) valueAt(values [][]byte, place int) []byte {
 }
 
 // fillCells reads a record's columns into d.cells. It runs whatever the where says, so that
-// leaving a row out changes no other row's fallback.
-func (d *decoder) fillCells(record int16, values [][]byte) {
+// leaving a row out changes no other row's fallback. It returns the bytes of the values and of their rivals.
+func (d *decoder) fillCells(record int16, values [][]byte) (size int) {
 	for i, column := range d.event.Columns {
 		value := d.valueAt(values, d.keys[column.Key])
 		if column.Fallback.Type != "" {
@@ -113,20 +118,35 @@ func (d *decoder) fillCells(record int16, values [][]byte) {
 			value, rivals = d.offers[i].fill(value)
 			if rivals != nil {
 				d.doubts = append(d.doubts, doubt{record, column.Key, events.Ambiguous, rivals})
+				size += len(rivals)
 			}
 		}
 		if value != nil {
 			d.seen.columns[i].set()
 		}
 		d.cells[i] = value
+		size += len(value)
 	}
+	return size
 }
 
-func (d *decoder) storeRow(rows *events.Rows, event *cosmos.Event, record int16, values [][]byte) {
-	d.fillCells(record, values)
-	if !d.kept(values) {
-		return
+// decodeRecord stores a record if the where keeps it. Past the block's allowance it stores the
+// event's attributes as an anomaly instead, which stands for this record and all after it.
+func (d *decoder) decodeRecord(rows *events.Rows, event *cosmos.Event, record int16, values [][]byte) (goOn bool) {
+	earlierDoubts := len(d.doubts)
+	afforded := d.allowance.spend(d.fillCells(record, values))
+	switch {
+	case !afforded:
+		d.doubts = slices.Delete(d.doubts, earlierDoubts, len(d.doubts))
+		rows.Skip(record, "record_idx", func([]byte) bool { return true })
+	case d.kept(values):
+		d.storeRow(rows, event, record)
 	}
+	return afforded
+}
+
+// storeRow makes a row of d.cells.
+func (d *decoder) storeRow(rows *events.Rows, event *cosmos.Event, record int16) {
 	d.seen.row.set()
 	rows.Begin(record)
 	rows.Text([]byte(event.Type))
