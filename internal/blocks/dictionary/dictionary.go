@@ -16,8 +16,10 @@ import (
 const (
 	// MaxName is the most bytes in a dictionary's entry; its index holds little more.
 	MaxName = 2000
-	// cachedNames bounds a dictionary's memory. Past it the cache starts over.
-	cachedNames = 100_000
+	// NameOverhead is about what a name takes in a map, besides its own bytes.
+	NameOverhead = 80
+	// cacheBytes bounds a dictionary's memory. Past it the cache starts over.
+	cacheBytes = 12 << 20
 )
 
 // ErrStale means that the database lacks an entry that it had given an id to, as after a
@@ -29,8 +31,9 @@ type Dict struct {
 	name, text    string
 	table, column string // quoted
 
-	mu  sync.Mutex
-	ids map[string]int32
+	mu     sync.Mutex
+	ids    map[string]int32
+	cached int // the bytes that ids takes
 }
 
 // New returns the dictionary kept in a table's column.
@@ -66,9 +69,6 @@ func (d *Dict) IDs(ctx context.Context, db *pg.DB, names []string) ([]int32, err
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if len(d.ids) > cachedNames {
-		clear(d.ids)
-	}
 	for i, name := range names {
 		if ids[i] != 0 {
 			continue
@@ -78,24 +78,43 @@ func (d *Dict) IDs(ctx context.Context, db *pg.DB, names []string) ([]int32, err
 			return nil, ErrStale
 		}
 		ids[i] = id
-		d.ids[name] = id
+		d.remember(name, id)
 	}
 	return ids, nil
 }
 
+// remember caches an id. The caller holds d.mu.
+func (d *Dict) remember(name string, id int32) {
+	if d.cached > cacheBytes {
+		d.forget()
+	}
+	d.ids[name] = id
+	d.cached += NameOverhead + len(name)
+}
+
+// forget empties the cache. The caller holds d.mu.
+func (d *Dict) forget() {
+	clear(d.ids)
+	d.cached = 0
+}
+
 func (d *Dict) add(ctx context.Context, db *pg.DB, names []string) (map[string]int32, error) {
 	slices.Sort(names) // the same order in every process, so that inserts cannot deadlock
+	names = slices.Compact(names)
 	found := make(map[string]int32, len(names))
 	return found, db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 		// The check spares the sequence, which a conflict would advance.
 		_, err := tx.Exec(ctx, fmt.Sprintf(`INSERT INTO %[1]s (%[2]s) SELECT wanted FROM unnest($1::text[]) AS wanted
-			WHERE NOT EXISTS (SELECT FROM %[1]s WHERE %[2]s = wanted) ON CONFLICT DO NOTHING`, d.table, d.column), slices.Compact(names))
+			WHERE NOT EXISTS (SELECT FROM %[1]s WHERE %[2]s = wanted) ON CONFLICT DO NOTHING`, d.table, d.column), names)
 		if err != nil {
 			return err
 		}
 		rows, _ := tx.Query(ctx, fmt.Sprintf("SELECT id, %[2]s FROM %[1]s WHERE %[2]s = ANY($1)", d.table, d.column), names)
 		var entry Entry
-		_, err = pgx.ForEachRow(rows, []any{&entry.ID, &entry.Name}, func() error { found[entry.Name] = entry.ID; return nil })
+		_, err = pgx.ForEachRow(rows, []any{&entry.ID, &entry.Name}, func() error {
+			found[entry.Name] = entry.ID
+			return nil
+		})
 		return err
 	})
 }
@@ -127,7 +146,7 @@ func (d *Dict) QueueCheck(batch *pgx.Batch, entries map[Entry]bool) {
 			}
 			d.mu.Lock()
 			defer d.mu.Unlock()
-			clear(d.ids)
+			d.forget()
 			return ErrStale
 		})
 }

@@ -36,6 +36,7 @@ type nameList struct {
 	places map[string]int32 // in names
 	uses   []nameUse
 	ids    []int32 // of names, once resolved
+	bytes  int     // that the names take in memory
 }
 
 type nameUse struct{ offset, place int32 }
@@ -57,7 +58,7 @@ func (r *Rows) Len() int { return r.count }
 func (r *Rows) Size() int {
 	size := cap(r.Data) + cap(r.Anomalies)
 	for _, list := range r.names {
-		size += 8*cap(list.uses) + 128*len(list.names)
+		size += 8*cap(list.uses) + list.bytes
 	}
 	return size
 }
@@ -146,6 +147,7 @@ func (r *Rows) Name(text []byte) {
 		place = int32(len(list.names))
 		list.names = append(list.names, string(text))
 		list.places[list.names[place]] = place
+		list.bytes += dictionary.NameOverhead + len(text)
 	}
 	list.uses = append(list.uses, nameUse{int32(len(r.Data) - 4), place})
 }

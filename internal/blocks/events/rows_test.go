@@ -1,11 +1,15 @@
 package events_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
+	"github.com/basalt-indexer/basalt/internal/blocks/declared"
+	"github.com/basalt-indexer/basalt/internal/blocks/dictionary"
 	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
 	"github.com/basalt-indexer/basalt/internal/testkit/eventstest"
 )
@@ -49,5 +53,18 @@ func TestAHandlersMistakeIsAnError(t *testing.T) {
 		if c.want == "" || !hopeless.Is(err) || !strings.Contains(err.Error(), c.want) || !strings.Contains(err.Error(), "at height 7") {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
+	}
+}
+
+func TestTheSizeOfRowsCountsTheirNames(t *testing.T) {
+	words := declared.New(config.Event{Name: "said", Types: []string{"said"},
+		Columns: []config.EventColumn{{Name: "word", Key: "word", Type: "dictionary", Dictionary: "event_words"}}})
+	const count = 100
+	var said [][]string
+	for i := range count {
+		said = append(said, []string{"word", fmt.Sprintf("%*d", dictionary.MaxName, i)})
+	}
+	if size := eventstest.Piece(words, eventstest.Block(7, "said", said...)).Rows.Size(); size < count*dictionary.MaxName {
+		t.Errorf("rows with %d bytes of names count as %d", count*dictionary.MaxName, size)
 	}
 }
