@@ -97,7 +97,10 @@ func TestATransactionPastTheCapIsADeadLetterUntilRPCServesIt(t *testing.T) {
 }
 
 func TestWithoutATransactionIndexABoundedRunSaysSoAndEnds(t *testing.T) {
-	b, db := newSite(t, endpoint("http://"+node{blocks: recordedRun(t), noIndex: true}.serve(t)))
+	address := "http://" + node{blocks: recordedRun(t), noIndex: true}.serve(t)
+	b, db := newSite(t, endpoint(address))
+	// One that was never enabled is no reason to wait.
+	b.Configure(harness.Network(endpoint(address), harness.Endpoint(fmt.Sprintf("{name: spare, kind: grpc, url: %q, disabled: true}", address))))
 	if said := b.Expect(1, wholeRun...).Stderr; !strings.Contains(said, "no endpoint can serve blocks") || !strings.Contains(said, "transaction indexing is disabled") {
 		t.Errorf("it said:\n%s", said)
 	}

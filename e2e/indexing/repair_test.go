@@ -146,4 +146,10 @@ func TestARepairAsksEveryNodeAndLeavesDisputedHeightsAlone(t *testing.T) {
 
 	s.MustRun("verify", "-repair", "-rpc", sound.URL())
 	s.checkComplete()
+
+	// A node that the operator has disabled has no say.
+	s.db.Exec(`UPDATE app.relay_payments SET cu = cu + 1 WHERE block_height = $1`, disputed)
+	s.Configure(harness.Network(harness.Endpoint(fmt.Sprintf("{url: %q}", sound.URL())), harness.Endpoint(fmt.Sprintf("{url: %q, disabled: true}", lossy.URL()))))
+	s.MustRun("verify", "-repair")
+	s.checkComplete()
 }

@@ -87,13 +87,13 @@ func (r Runner) mend(ctx context.Context, handler int, into *Findings) error {
 	return err
 }
 
-// poll asks each node of the chain for those of the heights that it holds.
+// poll asks each enabled node of the chain for those of the heights that it holds.
 func (r Runner) poll(ctx context.Context, h events.Handler, heights span.Range, gone *sync.Map) (readings []reading, err error) {
 	for _, n := range r.Source.Nodes() {
 		read := reading{node: n.Endpoint.Name(), digests: map[int64][sha256.Size]byte{}}
 		held := n.Holds.Intersect(heights)
 		switch {
-		case !n.Serves(h.Filter()):
+		case n.Endpoint.Disabled() || !n.Serves(h.Filter()):
 			continue
 		case n.ChainID == "":
 			read.silent = span.Set{heights}

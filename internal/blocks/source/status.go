@@ -108,10 +108,12 @@ const hopelessAfter = 10 * time.Second
 
 // AwaitHopeless returns an error once no node can serve any block, as when none keeps results or
 // has a transaction index, and nil if ctx ends first. Only the operator can mend that, so a run
-// that is meant to end should not wait for it. Nodes that are merely away are not hopeless.
+// that is meant to end should not wait for it. Nodes that are merely away are not hopeless, and
+// those that have been disabled from the start do not count.
 func AwaitHopeless(ctx context.Context, s Source) error {
 	for ctx.Err() == nil {
 		changed, nodes := s.Changed(), s.Nodes()
+		nodes = slices.DeleteFunc(nodes, func(n Node) bool { return n.ChainID == "" && n.Endpoint.Disabled() })
 		var causes fleet.Faults
 		for _, n := range nodes {
 			state, since, cause := n.Endpoint.State()
@@ -119,7 +121,7 @@ func AwaitHopeless(ctx context.Context, s Source) error {
 				causes = append(causes, cause)
 			}
 		}
-		if len(causes) == len(nodes) {
+		if len(causes) > 0 && len(causes) == len(nodes) {
 			return fmt.Errorf("no endpoint can serve blocks; add one that can, such as an RPC node that keeps its results. %w", causes)
 		}
 		select {
