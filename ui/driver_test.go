@@ -58,6 +58,8 @@ func (d *driver) run(cmd tea.Cmd) {
 		}
 	case resumed:
 		d.send(msg)
+	case panicked:
+		d.t.Fatal(msg.err)
 	default:
 		d.messages = append(d.messages, msg)
 	}

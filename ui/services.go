@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pure/panics"
 	"github.com/basalt-indexer/basalt/ui/draw"
 )
 
@@ -22,7 +23,15 @@ func (m *model) Go(work func(context.Context, monitor.Monitor) func()) {
 	m.pending = append(m.pending, func() tea.Msg {
 		ctx, cancel := context.WithTimeout(m.ctx, requestTimeout)
 		defer cancel()
-		return resumed(work(ctx, m.opts.Monitor))
+		var then resumed
+		err := panics.Run(func() error {
+			then = work(ctx, m.opts.Monitor)
+			return nil
+		})
+		if err != nil {
+			return panicked{err}
+		}
+		return then
 	})
 }
 

@@ -71,7 +71,8 @@ func (c *Console) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	painter := draw.NewPainter(lipgloss.NewRenderer(c.out.File), c.opts.ASCII)
-	program := tea.NewProgram(newModel(ctx, c.opts, painter, c.out),
+	catcher := &panicCatcher{model: newModel(ctx, c.opts, painter, c.out), quit: cancel}
+	program := tea.NewProgram(catcher,
 		tea.WithInput(c.in), tea.WithOutput(c.out), tea.WithAltScreen(), tea.WithoutSignalHandler(), tea.WithFPS(frameRate))
 	go func() {
 		c.out.watch(ctx)
@@ -83,8 +84,8 @@ func (c *Console) Run(ctx context.Context) error {
 
 	_, err := program.Run()
 	switch {
-	case errors.Is(err, tea.ErrProgramPanic):
-		return fmt.Errorf("the console failed: %w", err)
+	case catcher.err != nil || errors.Is(err, tea.ErrProgramPanic):
+		return fmt.Errorf("the console failed: %w", errors.Join(catcher.err, err))
 	case err != nil:
 		return fmt.Errorf("%w: %w", ErrTerminalLost, err)
 	case c.out.lost():
