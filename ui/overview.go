@@ -89,8 +89,8 @@ func (m *model) showOverview() {
 
 func (m *model) actInOverview(action keys.Action) {
 	o := &m.overview
+	o.cursor.Move(action, len(o.list.Answer))
 	switch {
-	case o.cursor.Move(action, len(o.list.Answer)):
 	case action == keys.Open && len(o.list.Answer) > 0:
 		if err := m.switchTo(o.list.Answer[o.cursor.Index]); err != nil {
 			m.Refuse("%v.", err)

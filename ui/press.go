@@ -47,7 +47,7 @@ func (m *model) scopes() []keys.Scope {
 	return []keys.Scope{m.scope(), keys.Lists, keys.Everywhere}
 }
 
-// scope is that of what fills the middle of the screen.
+// scope returns the key scope of what fills the middle of the screen.
 func (m *model) scope() keys.Scope {
 	if m.overview.shown {
 		return keys.Overview
@@ -122,7 +122,8 @@ func (m *model) act(action keys.Action, key tea.KeyMsg) {
 		m.suspend()
 	default:
 		if m.help != nil {
-			if scrolled := m.help.Move(action); !scrolled {
+			scrolled := m.help.Move(action)
+			if !scrolled {
 				m.help = nil
 			}
 		} else if m.overview.shown && !m.tooSmall() {

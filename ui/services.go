@@ -53,7 +53,8 @@ func (m *model) send(o order) {
 	m.Go(func(ctx context.Context, to monitor.Monitor) func() {
 		result, err := to.Do(ctx, o.cmd)
 		return func() {
-			if m.openSheet(o.cmd, result, err) {
+			opened := m.openSheet(o.cmd, result, err)
+			if opened {
 				m.flash = flash{}
 			} else if err != nil {
 				m.notify(draw.Bad.F("✕ %v", err), 10)

@@ -38,7 +38,8 @@ func (m *model) openSheet(cmd monitor.Command, result monitor.Result, err error)
 	for _, note := range result.Notes {
 		s.lines = append(s.lines, draw.Warn.S("▲ "+note))
 	}
-	if cmd.Confirm = result.Confirm; cmd.Confirm != "" {
+	cmd.Confirm = result.Confirm
+	if cmd.Confirm != "" {
 		s.onYes = &cmd
 	}
 	return true
@@ -60,14 +61,15 @@ func inkOfDetail(line string) draw.Ink {
 
 func (m *model) review(action keys.Action) {
 	s := m.sheet
-	switch {
-	case m.tooSmall() && action != keys.Back: // never act on what cannot be seen
-	case s.scroll.Move(action):
-	case action == keys.Open && s.onYes != nil:
+	if m.tooSmall() && action != keys.Back {
+		return // never act on what cannot be seen
+	}
+	scrolled := s.scroll.Move(action)
+	if !scrolled {
 		m.sheet = nil
+	}
+	if action == keys.Open && s.onYes != nil {
 		m.Do(*s.onYes)
-	default:
-		m.sheet = nil
 	}
 }
 

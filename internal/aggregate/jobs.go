@@ -37,7 +37,8 @@ func (r *Runner) Schedule(ctx context.Context) error {
 		}
 		for _, job := range wanted {
 			runner := byCron
-			if !cron.schedule(ctx, job) {
+			taken := cron.schedule(ctx, job)
+			if !taken {
 				runner = byQueue
 				queued = append(queued, job)
 			}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 // Options configure a Client.
@@ -95,11 +96,9 @@ func (c *Client) Chart(ctx context.Context, coin string, from, to int64) (points
 func (c *Client) get(ctx context.Context, path string, query url.Values, read func(*fleet.Reply) error) error {
 	// Not Wait, which fails early when ctx has a deadline.
 	turn := c.plan.limiter.Reserve()
-	select {
-	case <-time.After(turn.Delay()):
-	case <-ctx.Done():
+	if err := sleep.For(ctx, turn.Delay()); err != nil {
 		turn.Cancel()
-		return ctx.Err()
+		return err
 	}
 	return c.endpoint.Send(ctx, fleet.Request{Path: path, Query: query, Explain: c.explain}, read)
 }

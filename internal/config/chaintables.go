@@ -39,7 +39,8 @@ type ChainMessages struct {
 func (cfg *Config) validateChainTables(c *checker) {
 	var groups ChainTables
 	for _, group := range cfg.ChainTables {
-		switch group = strings.ToLower(strings.TrimSpace(group)); group {
+		group = strings.ToLower(strings.TrimSpace(group))
+		switch group {
 		case "all", "true":
 			groups = append(groups, AllChainTables()...)
 		case "none", "false":

@@ -33,7 +33,7 @@ const (
 	maxIdentifier = 63 // PostgreSQL cuts longer names without an error.
 )
 
-// serverKeys are those whose author cannot have meant the private server.
+// serverKeys are the keys that name a server, so whoever sets one does not mean the private server.
 var serverKeys = []string{"database.url", "database.host", "database.port", "database.user", "database.password", "database.database", "database.ssl_mode"}
 
 // ConnURL returns the URL to connect to, password included.

@@ -60,7 +60,8 @@ func diff(key string, from, to reflect.Value, secret bool) (changes []Change) {
 }
 
 func show(v reflect.Value) string {
-	if v = reflect.Indirect(v); !v.IsValid() {
+	v = reflect.Indirect(v)
+	if !v.IsValid() {
 		return "none"
 	}
 	return cmp.Or(text.Clean(fmt.Sprint(v.Interface())), "none")
@@ -105,7 +106,8 @@ func labels(list reflect.Value) (all []string) {
 		}
 		_, folder := filepath.Split(values["path"])
 		label := text.Clean(cmp.Or(values["name"], values["type"], host, folder, "item"))
-		if count[label]++; count[label] > 1 {
+		count[label]++
+		if count[label] > 1 {
 			label = fmt.Sprintf("%s#%d", label, count[label])
 		}
 		all = append(all, label)

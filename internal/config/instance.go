@@ -39,7 +39,7 @@ func CheckName(name string) error {
 
 // Dir returns the folder of the instances' configs and the saved remotes.
 func (o Options) Dir() string {
-	o.fill()
+	o.defaultGetenv()
 	home := o.Getenv("HOME")
 	xdg := o.Getenv("XDG_CONFIG_HOME")
 	switch chosen := o.Getenv("BASALT_CONFIG_DIR"); {
@@ -56,7 +56,7 @@ func (o Options) Dir() string {
 // Resolved returns the options with the instance's own file as their Path, if a flag or the
 // environment names an instance and no file is named.
 func (o Options) Resolved() Options {
-	o.fill()
+	o.defaultGetenv()
 	name := cmp.Or(o.Instance, strings.TrimSpace(o.Getenv("BASALT_INSTANCE")))
 	if o.Path == DefaultPath && !o.PathGiven && CheckName(name) == nil {
 		o.Path = filepath.Join(o.Dir(), InstancesFolder, name, DefaultPath)

@@ -28,10 +28,10 @@ type Options struct {
 	// Getenv reads a variable. Nil: os.Getenv.
 	Getenv func(string) string
 
-	ownFile bool // Path is the instance's own.
+	ownFile bool // Path is the instance's own config file.
 }
 
-func (o *Options) fill() {
+func (o *Options) defaultGetenv() {
 	if o.Getenv == nil {
 		o.Getenv = os.Getenv
 	}

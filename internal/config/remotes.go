@@ -28,12 +28,12 @@ type Remote struct {
 // Remotes is the folder of the saved remotes, a file each.
 type Remotes string
 
-// Remotes returns those of the config folder.
+// Remotes returns the remotes that are saved in the config folder.
 func (o Options) Remotes() Remotes { return Remotes(filepath.Join(o.Dir(), remotesFolder)) }
 
 func (r Remotes) file(name string) string { return filepath.Join(string(r), name+remoteSuffix) }
 
-// Names lists them in order.
+// Names lists the remotes in order.
 func (r Remotes) Names() (names []string, err error) {
 	entries, err := os.ReadDir(string(r))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -47,7 +47,7 @@ func (r Remotes) Names() (names []string, err error) {
 	return names, err
 }
 
-// Read returns one of those that Names lists.
+// Read returns the remote of a name that Names lists.
 func (r Remotes) Read(name string) (remote Remote, err error) {
 	_, err = DecodeFile(r.file(name), &remote)
 	return remote, err
@@ -79,8 +79,11 @@ func (r Remotes) Add(name string, remote Remote) error {
 // Remove forgets a remote.
 func (r Remotes) Remove(name string) error {
 	names, err := r.Names()
-	if err == nil && !slices.Contains(names, name) {
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(names, name) {
 		return &Error{Problems: []string{fmt.Sprintf("there is no remote %.50q in %s; basalt status -all lists them", name, r)}}
 	}
-	return errors.Join(err, os.Remove(r.file(name)))
+	return os.Remove(r.file(name))
 }

@@ -44,16 +44,20 @@ func openRevision(o Options) (r *Revision, err error) {
 		return nil, errors.New("there is no config file to write to; name one with -config")
 	}
 	r = &Revision{options: o}
-	if r.Path, err = filepath.Abs(o.Path); err != nil {
+	r.Path, err = filepath.Abs(o.Path)
+	if err != nil {
 		return nil, err
 	}
-	if r.before, err = readFile(o.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	r.before, err = readFile(o.Path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if r.loaded, r.origins = loadText(o, r.before); r.origins.err() != nil {
+	r.loaded, r.origins = loadText(o, r.before)
+	if r.origins.err() != nil {
 		return nil, r.origins.err()
 	}
-	if r.text, err = yamledit.Open(r.before); err != nil {
+	r.text, err = yamledit.Open(r.before)
+	if err != nil {
 		return nil, r.cannotEdit(err)
 	}
 	return r, nil
@@ -120,7 +124,8 @@ func (t Tuning) Revise(o Options) (*Revision, error) {
 	return r, nil
 }
 
-// revise sets key to *want. If the file does not decide it, or decidedBy where that is given, *want goes back to was.
+// revise sets key to *want. If a flag or a variable overrides the key, or decidedBy where that is
+// given, it leaves the text alone and puts *want back to was.
 func revise[T int | bool](r *Revision, key, decidedBy string, was T, want *T) error {
 	if decidedBy == "" {
 		decidedBy = key

@@ -86,11 +86,11 @@ func (t Tuning) merge(file *Config, overrule bool) *Config {
 	filed := t.Filed.Network.Endpoints
 	for i, running := range t.Running.Network.Endpoints {
 		var before Endpoint
-		var j int
+		j := file.Network.clash(running)
 		if i < len(filed) {
 			before = filed[i]
 			j = counterpart(filed, i, file.Network.Endpoints)
-		} else if j = file.Network.clash(running); j < 0 {
+		} else if j < 0 {
 			next.Network.Endpoints = append(next.Network.Endpoints, running)
 			continue
 		}
@@ -108,7 +108,7 @@ func carry[T comparable](inFile *T, filed, running T, overrule bool) {
 	}
 }
 
-// filedAs returns t.Filed with those of the changes that file has.
+// filedAs returns t.Filed, plus each change of the tuning that file now has too.
 func (t Tuning) filedAs(file *Config) *Config {
 	filed := t.Filed.Clone()
 	adopt(&filed.Indexer.FetchWorkers, file.Indexer.FetchWorkers, t.Running.Indexer.FetchWorkers)

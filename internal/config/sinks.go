@@ -53,10 +53,10 @@ const MaxSinks = 50
 // TakesTables reports whether the sink gets any table's changes.
 func (s Sink) TakesTables() bool { return len(s.Tables) != 1 || s.Tables[0] != "none" }
 
-// Secrets lists the sink's own; see Config.Secrets.
+// Secrets lists the sink's secrets; see Config.Secrets.
 func (s Sink) Secrets() []string { return (&Config{Sinks: []Sink{s}}).Secrets() }
 
-// Sinks returns those that get the wallets' messages. Each of Consumers is one.
+// Sinks returns the sinks that get the wallets' messages. Each of Consumers is one.
 func (w *Wallets) Sinks() []Sink { return append(w.consumerSinks(), w.listed...) }
 
 // AllSinks returns the entries of sinks and of wallets.consumers.

@@ -77,7 +77,7 @@ func (c *cutter) add(values [][]byte) int {
 	if len(c.rows) > MaxRowBytes && c.from < height {
 		c.cut(height-1, c.heightAt)
 	}
-	// Rows with one key, which lava-indexer's table allows, stay together.
+	// Rows with one key, which an inherited table may have, stay together.
 	canSplit := len(c.rows) > size && c.part < changelog.Stride-1 && !bytes.Equal(c.key, c.previousKey)
 	if len(c.rows) > MaxRowBytes && canSplit {
 		c.cutPart(len(c.rows) - size)

@@ -102,13 +102,3 @@ func (b *cappedBody) Read(p []byte) (int, error) {
 func (b *cappedBody) tooLarge() *Fault {
 	return &Fault{Class: TooLarge, Detail: fmt.Sprintf("reply is larger than the limit of %d MiB", b.limit>>20)}
 }
-
-type abortError struct{ error }
-
-func (a abortError) Unwrap() error { return a.error }
-
-// Abort marks an error as the caller's own. Send and Do return it at once,
-// and hold nothing against the endpoint.
-func Abort(err error) error { return abortError{err} }
-
-func isAbort(err error) bool { return errors.As(err, new(abortError)) }

@@ -122,3 +122,13 @@ func (fs Faults) Unwrap() []error {
 	}
 	return errs
 }
+
+type abortError struct{ error }
+
+func (a abortError) Unwrap() error { return a.error }
+
+// Abort marks an error as the caller's own. Send and Do return it at once,
+// and hold nothing against the endpoint.
+func Abort(err error) error { return abortError{err} }
+
+func isAbort(err error) bool { return errors.As(err, new(abortError)) }

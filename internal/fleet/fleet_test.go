@@ -12,6 +12,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 // server answers in place of the network, so that tests run on synctest's clock.
@@ -24,7 +26,7 @@ func reply(status int, body string) (*http.Response, error) {
 }
 
 func after(r *http.Request, d time.Duration, status int) (*http.Response, error) {
-	if err := sleep(r.Context(), d); err != nil {
+	if err := sleep.For(r.Context(), d); err != nil {
 		return nil, err
 	}
 	return reply(status, "{}")

@@ -16,7 +16,7 @@ func (e *Endpoint) Report(err error) {
 	}
 }
 
-// Note counts a fault that came too late in an attempt to fail it.
+// Note counts a fault that did not fail its attempt, since the part before it was of use.
 func (e *Endpoint) Note(err error) {
 	fault := e.fault(err)
 	e.fleet.mu.Lock()

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 // A late reply may be a heavy one, which is worth waiting for, or the endpoint may have hung.
@@ -41,7 +43,7 @@ func (e *Endpoint) watch(ctx context.Context) (watched context.Context, stop fun
 			if giveUp {
 				cancel(Faultf(Overtaken, "no whole reply within %s", time.Since(began).Round(time.Second)))
 			}
-			_ = sleep(watched, overdueCheckEvery) // the loop's condition sees the error
+			_ = sleep.For(watched, overdueCheckEvery) // the loop's condition sees the error
 		}
 	})
 	return watched, func() {

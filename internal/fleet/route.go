@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 const unsampledLatency = 100 * time.Millisecond
@@ -75,7 +77,7 @@ func (f *Fleet) Do(ctx context.Context, eligible func(*Endpoint) bool, attempt f
 			}
 			return faults
 		}
-		if err := sleep(ctx, wait); err != nil {
+		if err := sleep.For(ctx, wait); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 // Request is one HTTP request, relative to an endpoint's URL.
@@ -118,7 +120,7 @@ func (e *Endpoint) admit(ctx context.Context) (release func(), err error) {
 			defer func() { <-e.queue }()
 		}
 		// Not limiter.Wait, which fails early when ctx has a deadline.
-		if err := sleep(ctx, e.limiter.Reserve().Delay()); err != nil {
+		if err := sleep.For(ctx, e.limiter.Reserve().Delay()); err != nil {
 			return nil, err
 		}
 	}
@@ -131,15 +133,6 @@ func (e *Endpoint) admit(ctx context.Context) (release func(), err error) {
 func enter(ctx context.Context, gate chan<- struct{}) error {
 	select {
 	case gate <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()

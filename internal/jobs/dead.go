@@ -34,12 +34,11 @@ type Dead struct {
 	First, Last time.Time
 }
 
-// DismissFunc tidies up after a dismissed job, whose JSON arguments it gets, in the transaction
-// that removes it.
-type DismissFunc func(ctx context.Context, tx pgx.Tx, args []byte) error
+// Hook runs in the transaction that removes a dead job, and gets the job's JSON arguments.
+type Hook func(ctx context.Context, tx pgx.Tx, args []byte) error
 
-// OnDismiss registers the tidying for a kind.
-func (c *Client) OnDismiss(kind string, tidy DismissFunc) { c.dismissed[kind] = tidy }
+// OnDismiss has tidy run for each job of a kind that is dismissed.
+func (c *Client) OnDismiss(kind string, tidy Hook) { c.onDismiss[kind] = tidy }
 
 // CountDead returns the number of dead jobs.
 func (c *Client) CountDead(ctx context.Context) (n int, err error) {
@@ -82,7 +81,7 @@ func describeDead(job *rivertype.JobRow) Dead {
 
 // RetryDead gives dead jobs a fresh set of attempts, and returns how many there were.
 func (c *Client) RetryDead(ctx context.Context, ids ...int64) (n int, err error) {
-	redone, err := c.redoBuried(ctx, ids)
+	redone, err := c.redoRecorded(ctx, ids)
 	if err != nil {
 		return 0, unlessUnmigrated(err)
 	}
@@ -117,7 +116,7 @@ func (c *Client) DismissDead(ctx context.Context, ids ...int64) (n int, err erro
 				return err
 			}
 			for _, job := range removed.Jobs {
-				if tidy := c.dismissed[job.Kind]; tidy != nil {
+				if tidy := c.onDismiss[job.Kind]; tidy != nil {
 					if err := tidy(ctx, tx, job.EncodedArgs); err != nil {
 						return err
 					}

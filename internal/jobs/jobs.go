@@ -14,12 +14,12 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverpgxv5"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/basalt-indexer/basalt/internal/pg"
 )
@@ -52,8 +52,8 @@ type Client struct {
 	queues    map[string]river.QueueConfig
 	schedules []Schedule
 	loops     []func(context.Context)
-	dismissed map[string]DismissFunc
-	redone    map[string]DismissFunc
+	onDismiss map[string]Hook // by kind
+	onRetry   map[string]Hook
 	leases    leases
 }
 
@@ -73,8 +73,8 @@ func New(db *pg.DB, opts Options) (*Client, error) {
 		river:     api,
 		workers:   river.NewWorkers(),
 		queues:    map[string]river.QueueConfig{},
-		dismissed: map[string]DismissFunc{},
-		redone:    map[string]DismissFunc{},
+		onDismiss: map[string]Hook{},
+		onRetry:   map[string]Hook{},
 	}, nil
 }
 
@@ -103,16 +103,17 @@ func (c *Client) Run(ctx context.Context) error {
 		}
 		return fmt.Errorf("start the job workers: %w", err)
 	}
-	var group errgroup.Group
-	group.Go(func() error { c.keepLeases(ctx); return nil })
+	var group sync.WaitGroup
+	group.Go(func() { c.keepLeases(ctx) })
 	for _, schedule := range c.schedules {
-		group.Go(func() error { c.keepSchedule(ctx, schedule); return nil })
+		group.Go(func() { c.keepSchedule(ctx, schedule) })
 	}
 	for _, loop := range c.loops {
-		group.Go(func() error { loop(ctx); return nil })
+		group.Go(func() { loop(ctx) })
 	}
 	<-worker.Stopped()
-	return group.Wait()
+	group.Wait()
+	return nil
 }
 
 func (c *Client) riverConfig() *river.Config {

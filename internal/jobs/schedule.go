@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 const scheduleRetry = 5 * time.Second
@@ -50,10 +51,8 @@ func (c *Client) keepSchedule(ctx context.Context, s Schedule) {
 		} else {
 			force = false
 		}
-		select {
-		case <-ctx.Done():
+		if err := sleep.For(ctx, wait); err != nil {
 			return
-		case <-time.After(wait):
 		}
 	}
 }

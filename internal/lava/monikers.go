@@ -15,6 +15,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/lava/snapshot/lcd"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 	"github.com/basalt-indexer/basalt/internal/pure/text"
 	"github.com/basalt-indexer/basalt/internal/readable"
 )
@@ -53,17 +54,17 @@ func (m *Monikers) Run(ctx context.Context) error {
 	retry := monikersRetry
 	for {
 		pause := time.Second
-		if m.wanted.Swap(false) {
+		wanted := m.wanted.Swap(false)
+		if wanted {
 			pause = monikersFresh
-			if !m.refresh(ctx) {
+			anyKnown := m.refresh(ctx)
+			if !anyKnown {
 				pause = retry
 				retry = min(2*retry, monikersFresh)
 			}
 		}
-		select {
-		case <-ctx.Done():
+		if err := sleep.For(ctx, pause); err != nil {
 			return nil
-		case <-time.After(pause):
 		}
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/lava/snapshot/supply"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 const noRESTNode = "it needs a REST node: add a rest endpoint, or set snapshotters.provider_rewards.rest_url"
@@ -41,7 +42,7 @@ type Process struct {
 // Snapshots runs the snapshotters that the config selects. The zero value is ready, and has none until Run.
 type Snapshots struct {
 	runner atomic.Pointer[snapshot.Runner]
-	node   atomic.Pointer[lcd.Client] // the rewards', once Run has opened it
+	node   atomic.Pointer[lcd.Client] // the node of the rewards snapshotter, once Run has opened it
 }
 
 // Report adds the snapshotters' calendars to the Data tab.
@@ -88,10 +89,8 @@ func (s *Snapshots) Run(ctx context.Context, p Process) error {
 			return nil
 		}
 		p.Log.Warn("snapshots cannot start yet", "error", err)
-		select {
-		case <-ctx.Done():
+		if err := sleep.For(ctx, wait); err != nil {
 			return nil
-		case <-time.After(wait):
 		}
 	}
 	return nil

@@ -36,17 +36,22 @@ func openSources(ctx context.Context, cfg *config.Config, chainID string) (from 
 		return client, err
 	}
 	forRewards := cfg.Snapshotters.ProviderRewards
-	if from.rewards, err = openNode(forRewards.RESTURL, forRewards.RESTHeaders); err != nil {
+	from.rewards, err = openNode(forRewards.RESTURL, forRewards.RESTHeaders)
+	if err != nil {
 		return from, err
 	}
 	forSupply := cfg.Snapshotters.Supply
 	if forSupply.RESTURL == forRewards.RESTURL && maps.Equal(forSupply.RESTHeaders, forRewards.RESTHeaders) {
 		from.supply = from.rewards
-	} else if from.supply, err = openNode(forSupply.RESTURL, forSupply.RESTHeaders); err != nil {
+	} else {
+		from.supply, err = openNode(forSupply.RESTURL, forSupply.RESTHeaders)
+	}
+	if err != nil {
 		return from, err
 	}
 	forPrices := cfg.Snapshotters.DenomPrices
-	if from.prices, err = denomprices.NewSource(forPrices.CoinGeckoAPIURL, forPrices.RESTHeaders, 2*time.Second); err != nil {
+	from.prices, err = denomprices.NewSource(forPrices.CoinGeckoAPIURL, forPrices.RESTHeaders, 2*time.Second)
+	if err != nil {
 		return from, err
 	}
 	context.AfterFunc(ctx, from.prices.Close)

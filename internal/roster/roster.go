@@ -22,8 +22,9 @@ type Roster struct {
 	options config.Options
 	shared  string
 
-	mu             sync.Mutex
-	clients, stale map[address]*remote.Client
+	mu      sync.Mutex
+	clients map[address]*remote.Client
+	stale   map[address]*remote.Client // those of the last List that this one has not needed yet
 }
 
 // address is all that a client is made from: a socket, or else a remote.
@@ -135,7 +136,8 @@ func (r *Roster) client(to address, dial func() (*remote.Client, error)) (_ moni
 		delete(r.stale, to)
 	}
 	if client == nil {
-		if client, err = dial(); err != nil {
+		client, err = dial()
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -89,7 +89,8 @@ func (v view) blockchain(from, to int64) (func(wire), *rpcError) {
 	return func(w wire) {
 		w.text(`{"last_height":"`).number(v.latest).text(`","block_metas":[`)
 		for height := to; height >= from; height-- {
-			if w.comma(int(to - height)); v.has(NullBlock, height) {
+			w.comma(int(to - height))
+			if v.has(NullBlock, height) {
 				w.text("null")
 			} else {
 				v.writeMeta(w, height)

@@ -7,16 +7,16 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// standIns lists, for an ASCII character, the glyphs that it replaces.
-var standIns = map[byte]string{
+// glyphsByASCII lists, for an ASCII character, the glyphs that it replaces.
+var glyphsByASCII = map[byte]string{
 	'+': "╭╮╰╯└┴┤├┬┼✓", '-': "─–▃≈", '|': "│▏", ':': "┊·", '#': "█▇", '%': "▓", '*': "▒●◆",
 	'.': "░▂", '_': "▁", '=': "▄▅▆━", '~': "…╌", 'X': "✕", 'o': "○", '@': "◐", '!': "▲",
 	'>': "▸→›", '<': "←", '^': "↑▴", 'v': "↓▾", '/': "↗", '\\': "↘", '"': "‖",
 }
 
-var standIn = func() map[rune]byte {
+var asciiOf = func() map[rune]byte {
 	m := map[rune]byte{}
-	for plain, glyphs := range standIns {
+	for plain, glyphs := range glyphsByASCII {
 		for _, g := range glyphs {
 			m[g] = plain
 		}
@@ -41,8 +41,8 @@ func toASCII(r rune) byte {
 	switch {
 	case r < utf8.RuneSelf:
 		return byte(r)
-	case standIn[r] != 0:
-		return standIn[r]
+	case asciiOf[r] != 0:
+		return asciiOf[r]
 	case r&^0xff != braille:
 		return '?'
 	case r&lowerDots == 0:

@@ -27,13 +27,13 @@ const reset = "\x1b[0m\x1b[?1049l\x1b[?25h\x1b[?2004l"
 
 func init() {
 	if len(os.Args) > 0 && os.Args[0] == name {
-		stand(os.NewFile(crashFD, "crash"), os.NewFile(readyFD, "ready"))
+		keepWatch(os.NewFile(crashFD, "crash"), os.NewFile(readyFD, "ready"))
 		os.Exit(0)
 	}
 }
 
-// Start has the present modes of the terminal on stdin and stdout remembered.
-// Dismiss ends the guard, and leaves the terminal alone.
+// Start starts the guard, which remembers the present modes of the terminal on stdin and stdout.
+// dismiss ends the guard, and leaves the terminal alone.
 func Start() (dismiss func(), err error) {
 	self, err := os.Executable()
 	if err != nil {
@@ -68,10 +68,10 @@ func Start() (dismiss func(), err error) {
 	return dismiss, nil
 }
 
-// stand waits for the first byte of a crash report, or for the pipe to close.
+// keepWatch waits for the first byte of a crash report, or for the pipe to close.
 // Either comes before the shell learns of the death. Its errors go unreported:
 // they all mean that there is no terminal left.
-func stand(crashes, ready *os.File) {
+func keepWatch(crashes, ready *os.File) {
 	signal.Ignore(syscall.SIGTTOU, syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT)
 	modes, err := term.GetState(syscall.Stdin)
 	ready.Close()

@@ -16,11 +16,10 @@ import (
 )
 
 const (
-	// A height is blamed once it has failed so often, with the nodes proving sound in between:
-	// at its first fetch, as a dead letter that is tried again, and on a flaky node.
+	// How often a height must fail, with the nodes proving sound in between, before it is blamed.
 	failuresAtFirst = 3
-	failuresOnRetry = 1
-	failuresIfFlaky = 12
+	failuresOnRetry = 1  // of a dead letter
+	failuresIfFlaky = 12 // on a flaky node
 	// A node is flaky for flakyMemory after it has failed a height and then served it.
 	flakyMemory = time.Minute
 	// absenceGrace is how long a resting node that holds a height keeps it from being blamed.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
 	"github.com/basalt-indexer/basalt/internal/blocks/source"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
@@ -132,10 +133,5 @@ func (w *walker) waitToRetry(ctx context.Context, heights span.Range) error {
 	if idle > patience+absenceGrace {
 		return fmt.Errorf("no node has served heights %v for %s; check the endpoints and run it again", heights, idle.Round(time.Second))
 	}
-	select {
-	case <-time.After(walkRetry):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return sleep.For(ctx, walkRetry)
 }

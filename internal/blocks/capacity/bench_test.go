@@ -92,7 +92,7 @@ func TestSweepMeasuresAdvisesAndApplies(t *testing.T) {
 		var printed string
 		for run := b.Benchmark().Current; running(run); run = b.Benchmark().Current {
 			table := Table(*run)
-			if !strings.HasPrefix(table, printed) || begun(run.Curves[0]) && held.Load() != 1 {
+			if !strings.HasPrefix(table, printed) || hasBegun(run.Curves[0]) && held.Load() != 1 {
 				t.Fatalf("held %d; printed\n%s\nthen\n%s", held.Load(), printed, table)
 			}
 			printed = table

@@ -41,7 +41,7 @@ var recommendations = map[monitor.Verdict]string{
 	monitor.KneePassed: "↘ knee likely passed",
 }
 
-// Table renders a run as lava-indexer's table, and then the advice. While the
+// Table renders a run as a table for each endpoint, and then the advice. While the
 // run goes on it renders what is final, so each result begins with the one before.
 func Table(run monitor.BenchRun) string {
 	const row = "%-13v %-10v %-9v %-9v %-7v %v\n"
@@ -49,7 +49,7 @@ func Table(run monitor.BenchRun) string {
 	for i, curve := range run.Curves {
 		fmt.Fprintf(&out, "=== %s ===\n", text.Clean(curve.Endpoint))
 		fmt.Fprintf(&out, row, "concurrency", "req/s", "p50", "p99", "errors", "recommendation")
-		climbing := running(&run) && (i+1 == len(run.Curves) || !begun(run.Curves[i+1]))
+		climbing := running(&run) && (i+1 == len(run.Curves) || !hasBegun(run.Curves[i+1]))
 		if climbing {
 			curve.Points = settled(curve.Points)
 		}
@@ -78,7 +78,7 @@ func Table(run monitor.BenchRun) string {
 	return out.String()
 }
 
-func begun(c monitor.Curve) bool { return c.Measuring > 0 || len(c.Points) > 0 || c.Stopped != "" }
+func hasBegun(c monitor.Curve) bool { return c.Measuring > 0 || len(c.Points) > 0 || c.Stopped != "" }
 
 func latency(ms float64) string {
 	switch {

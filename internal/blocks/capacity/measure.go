@@ -24,8 +24,8 @@ var DefaultEffort = Effort{Requests: 60, AtLeast: time.Second, AtMost: 5 * time.
 const (
 	failingErrors = 3
 	failingShare  = 0.05
-	// shareOver keeps a few early errors from counting as a large share.
-	shareOver = 60
+	// The share is of at least this many replies, so that a few early errors do not make it large.
+	leastReplies = 60
 )
 
 // level is the measurement at one concurrency. The first round of replies is
@@ -83,7 +83,10 @@ func (l *level) record(sent time.Time, err error) (more bool) {
 		l.took = append(l.took, took)
 		l.sum += took.Seconds()
 		l.squares += took.Seconds() * took.Seconds()
-	} else if l.errors++; l.failure == nil && l.failing(err) {
+	} else {
+		l.errors++
+	}
+	if err != nil && l.failure == nil && l.failing(err) {
 		l.failure = err
 	}
 	switch {
@@ -101,7 +104,7 @@ func (l *level) record(sent time.Time, err error) (more bool) {
 func (l *level) failing(err error) bool {
 	class := fleet.ClassOf(err)
 	return class == fleet.RateLimited || class == fleet.Timeout ||
-		l.errors >= failingErrors && float64(l.errors) >= failingShare*float64(max(l.replies, shareOver))
+		l.errors >= failingErrors && float64(l.errors) >= failingShare*float64(max(l.replies, leastReplies))
 }
 
 func (l *level) enough(now time.Time) bool {

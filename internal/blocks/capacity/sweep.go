@@ -12,7 +12,8 @@ import (
 // sweep measures one target after another, so that they do not compete for this machine.
 func (b *Bench) sweep(ctx context.Context, plan monitor.BenchPlan, targets []Target) {
 	if b.opts.Hold != nil {
-		defer b.opts.Hold(ctx)()
+		release := b.opts.Hold(ctx)
+		defer release()
 	}
 	for i, target := range targets {
 		stopped := b.climb(ctx, plan, target, i)

@@ -53,10 +53,10 @@ type Key struct {
 	Unquote bool   `json:"unquote"` // it is text in JSON strings
 	Example string `json:"example"`
 
-	lastEvent int64 // the last that had it, by its type's count
-	quoted    bool  // a value was a JSON string or null
-	plain     bool  // a value was not JSON
-	fits      []string
+	lastEvent int64    // the number, among its type's events, of the last one that had this key
+	quoted    bool     // a value was a JSON string or null
+	plain     bool     // a value was not JSON
+	fits      []string // the guesses that every value has suited
 	distinct  map[string]bool
 }
 

@@ -38,7 +38,8 @@ func Write(w io.Writer, types []*Type) error {
 	return out.Flush()
 }
 
-// Declarations returns an entry of events for each type, as it stands after its dash. Their names are free beside those declared.
+// Declarations returns, for each type, the YAML of an item of the config's events list, without
+// its dash. No name in them is that of a declared event.
 func Declarations(types []*Type, declared []config.Event) (declarations []string) {
 	tables := map[string]bool{}
 	for _, e := range declared {

@@ -16,7 +16,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
-// Name is the handler's and its table's.
+// Name is the name of the handler and of its table.
 const Name = "chain_blocks"
 
 //go:embed migrations/*.sql
@@ -59,7 +59,7 @@ func (*Handler) NewDecoder() events.Decoder { return nil }
 // NewBlockDecoder implements events.BlockHandler.
 func (*Handler) NewBlockDecoder() events.BlockDecoder { return (&decoder{}).decode }
 
-// decoder remembers the set of the block before, since it is nearly always the same.
+// decoder remembers the validator set of the block before, since it is nearly always the same.
 type decoder struct {
 	set     []cosmos.Address
 	members []byte
@@ -94,8 +94,8 @@ func (d *decoder) decode(block *cosmos.Block, rows *events.Rows) {
 	}
 }
 
-// addVotes orders them by address. A commit goes by voting power, which changes with every
-// delegation, and would make a new set each time.
+// addVotes fills the columns of the set and the bits, with the votes ordered by address.
+// A commit's own order is by voting power, and would make a new set with every delegation.
 func (d *decoder) addVotes(votes []cosmos.Vote, rows *events.Rows) {
 	if len(votes) == 0 {
 		rows.Null()

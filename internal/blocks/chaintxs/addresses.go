@@ -58,7 +58,11 @@ func (f finder) inMessages(messages []packed) {
 // inField looks through bytes that may be text or a message. The bytes around a text in a message
 // can be letters, so a message is taken apart first.
 func (f finder) inField(content []byte, depth int) {
-	if len(content) < shortestAddress || depth > codec.MaxDepth || f.add(content) {
+	if len(content) < shortestAddress || depth > codec.MaxDepth {
+		return
+	}
+	isOneAddress := f.add(content)
+	if isOneAddress {
 		return
 	}
 	for rest := content; len(rest) > 0; {
@@ -87,11 +91,11 @@ func isText(content []byte) bool {
 	return !bytes.ContainsFunc(content, isControl) && utf8.Valid(content)
 }
 
-var inWord = func() (inWord [256]bool) {
+var isWordByte = func() (isWordByte [256]bool) {
 	for _, c := range "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ@_" {
-		inWord[c] = true
+		isWordByte[c] = true
 	}
-	return inWord
+	return isWordByte
 }()
 
 // inText looks at each word. One that follows a slash is part of a denomination, such as
@@ -99,7 +103,7 @@ var inWord = func() (inWord [256]bool) {
 func (f finder) inText(text []byte) {
 	for start := 0; len(text)-start >= shortestAddress; {
 		end := start
-		for end < len(text) && inWord[text[end]] {
+		for end < len(text) && isWordByte[text[end]] {
 			end++
 		}
 		if start == 0 || text[start-1] != '/' {
@@ -128,7 +132,7 @@ func (f finder) add(word []byte) bool {
 	return true
 }
 
-// isAddress takes one in lower case: of 20 or 32 bytes in Bech32, or of 20 in hex.
+// isAddress reports whether a lower-case word is an address: 20 or 32 bytes in Bech32, or 20 in hex.
 func isAddress(word []byte) bool {
 	if digits, isHex := bytes.CutPrefix(word, []byte("0x")); isHex {
 		data, err := hex.AppendDecode(nil, digits)

@@ -8,12 +8,12 @@ import (
 )
 
 // envelope is the part of a transaction that has been the same on every chain since SDK 0.40.
-// That of an entry which is no transaction has no messages.
+// A block's entry that is no transaction gets an envelope without messages.
 type envelope struct {
 	messages []packed
 	memo     []byte
 	fee      []coin
-	keys     []packed // of those signers that give one
+	keys     []packed // the public keys of the signers that give one
 }
 
 // packed is an Any.

@@ -38,10 +38,10 @@ type Keeper struct {
 	Log      *slog.Logger
 
 	askedAt  time.Time
-	refusal  error                  // of the last time that they were asked
+	refusal  error                  // why the nodes gave no types when they were last asked
 	askedFor map[codec.Problem]bool // the problems that were known then
 	loaded   time.Time              // when the newest of the types in use was learned
-	retried  map[codec.Problem]bool // since those were loaded
+	retried  map[codec.Problem]bool // the problems that have been tried with the types in use
 	counted  atomic.Pointer[[]Undecoded]
 }
 
@@ -85,7 +85,7 @@ func (k *Keeper) shouldAsk() bool {
 	return since > askEvery || slices.ContainsFunc(k.Undecoded(), isNew)
 }
 
-// ask fails only for the database. Most nodes have no descriptors to give.
+// ask stores the types that the nodes give. Most give none, so only the database's error is returned.
 func (k *Keeper) ask(ctx context.Context) error {
 	var wanted []string
 	k.askedFor = map[codec.Problem]bool{}

@@ -13,9 +13,9 @@ import (
 // The events that name signers.
 const txEvent, messageEvent = "tx", "message"
 
-// signers go by the node's own word, "address/sequence", which holds for every kind of key. An early
-// SDK does not give it, nor does any for a transaction that fails before its signatures are checked.
-// An EVM's transaction has its signature inside, and no key.
+// signers returns the addresses that signed the transaction. It prefers the node's acc_seq events,
+// which hold for every kind of key. An early SDK emits none, nor does a transaction that fails before
+// its signatures are checked: then it goes by the keys. An EVM transaction has no key, only a sender.
 func (e *entry) signers() []string {
 	if named := e.addressesIn(txEvent, "acc_seq"); len(named) > 0 {
 		return named
@@ -26,7 +26,7 @@ func (e *entry) signers() []string {
 	return slices.DeleteFunc(e.addressesIn(messageEvent, "sender"), func(address string) bool { return !strings.HasPrefix(address, "0x") })
 }
 
-// addressesIn returns those that begin the values of an attribute, each once.
+// addressesIn returns the addresses that begin the values of an attribute, each once.
 func (e *entry) addressesIn(eventType, attribute string) (found []string) {
 	for i := range e.events {
 		if e.events[i].Type != eventType {

@@ -95,14 +95,18 @@ func loadTypes(ctx context.Context, db *pg.DB) (*codec.Types, error) {
 	)
 	all := codec.Definitions{}
 	rows, _ := db.Pool.Query(ctx, "SELECT name, definition FROM chain_types")
-	if _, err := pgx.ForEachRow(rows, []any{&name, &encoded}, func() error { all[name] = encoded; return nil }); err != nil {
+	_, err := pgx.ForEachRow(rows, []any{&name, &encoded}, func() error {
+		all[name] = encoded
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	prefix, err := storedPrefix(ctx, db)
 	return codec.NewTypes(all, prefix), err
 }
 
-// storedPrefix returns that of the newest signer's address, or "" while none is stored.
+// storedPrefix returns the Bech32 prefix of the newest signer's address, or "" while none is stored.
 func storedPrefix(ctx context.Context, db *pg.DB) (string, error) {
 	var signer []byte
 	err := db.Pool.QueryRow(ctx, `SELECT (SELECT signers[1] FROM (SELECT signers FROM chain_transactions ORDER BY block_height DESC LIMIT 1000) newest

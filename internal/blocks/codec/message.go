@@ -30,7 +30,7 @@ const (
 	UnknownPrefix Problem = "unknown address prefix"
 )
 
-// The beginnings of those that do.
+// The beginnings of the problems that end in a type's name.
 const (
 	unknownType  = "unknown type "
 	unknownField = "unknown field in "
@@ -193,7 +193,7 @@ func (d *Decoder) members(def *definition, content []byte, depth int) {
 	d.take(def, protowire.MaxValidNumber+1, rest)
 }
 
-// take cuts the occurrences of a number off a list in order. Those before them are of no field.
+// take cuts the occurrences of a field number off a sorted list. Any with a lower number are unknown fields.
 func (d *Decoder) take(def *definition, number protowire.Number, list []occurrence) (own, rest []occurrence) {
 	first := 0
 	for first < len(list) && list[first].number < number {

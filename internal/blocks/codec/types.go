@@ -19,7 +19,7 @@ type Types struct {
 }
 
 // NewTypes returns the types that definitions describe. Each is parsed when it is first needed.
-// prefix is that of the chain's account addresses, or "" if it is not known.
+// prefix is the Bech32 prefix of the chain's account addresses, or "" if it is not known.
 func NewTypes(definitions Definitions, prefix string) *Types {
 	t := &Types{prefix: prefix, byName: make(map[string]func() *definition, len(definitions))}
 	for name, encoded := range definitions {
@@ -34,7 +34,7 @@ func (t *Types) Len() int { return len(t.byName) }
 // Has reports whether a type is known.
 func (t *Types) Has(name string) bool { return t.find(name) != nil }
 
-// Prefix returns that of the chain's account addresses, or "" if it is not known.
+// Prefix returns the Bech32 prefix of the chain's account addresses, or "" if it is not known.
 func (t *Types) Prefix() string { return t.prefix }
 
 func (t *Types) find(name string) *definition {

@@ -77,7 +77,7 @@ func (d *Decoder) enum(name string, number int32) {
 	d.out = strconv.AppendInt(d.out, int64(number), 10)
 }
 
-// number writes those of 64 bits as text, since JSON's readers round them.
+// number writes a scalar. Integers of 64 bits become text, since JSON's readers round them.
 func (d *Decoder) number(k kind, wire uint64) {
 	switch k {
 	case pb.FieldDescriptorProto_TYPE_BOOL:

@@ -23,10 +23,10 @@ func (w Writer) Expire(ctx context.Context, handler events.Handler, heights span
 			return err
 		}
 		l := &load{handler: handler, heights: span.Set{heights}, uncover: true, expire: true, rows: events.Reader(nil)}
-		if err := survey(ctx, tx, []*load{l}); err != nil {
+		if err := readCoverage(ctx, tx, []*load{l}); err != nil {
 			return err
 		}
-		// Rows at heights that are not covered, as lava-indexer leaves them, are in the rollup too.
+		// Rows at heights that are not covered, as an inherited table may have, are in the rollup too.
 		var strays span.Range
 		froms, tos := l.heights.Subtract(l.coveredBefore).Bounds()
 		err := tx.QueryRow(ctx, "SELECT coalesce(min(block_height), 1), coalesce(max(block_height), 0) FROM "+coverage.InHeights(handler.Table().Ident()),

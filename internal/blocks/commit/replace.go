@@ -110,7 +110,7 @@ const replaceLock = "replace"
 
 // replace writes loads in the place of all that is stored at their heights. The caller holds replaceLock.
 func (w Writer) replace(ctx context.Context, tx pgx.Tx, loads []*load, marks []cosmos.Mark) (Count, error) {
-	if err := survey(ctx, tx, loads); err != nil {
+	if err := readCoverage(ctx, tx, loads); err != nil {
 		return Count{}, err
 	}
 	for _, l := range loads {

@@ -90,7 +90,7 @@ func appendAttr(attrs, key, value []byte) []byte {
 }
 
 // TxHash returns the hash of the transaction that emitted e. For an event of the block itself
-// it is 24 bytes of 0xFF and then the height, as lava-indexer has it.
+// it is 24 bytes of 0xFF and then the height, a form that stored rows rely on.
 func (b *Block) TxHash(e *Event) (hash Hash) {
 	if e.Tx != NoTx {
 		return b.Txs[e.Tx].Hash

@@ -56,3 +56,6 @@ type Genesis struct {
 	Height int64
 	Time   time.Time
 }
+
+// Differs reports whether two hashes are both known, and not the same.
+func (h Hash) Differs(other Hash) bool { return h.Known() && other.Known() && h != other }

@@ -25,6 +25,3 @@ func Marks(blocks []Block) []Mark {
 	}
 	return marks
 }
-
-// Differs reports whether two hashes are both known, and not the same.
-func (h Hash) Differs(other Hash) bool { return h.Known() && other.Known() && h != other }

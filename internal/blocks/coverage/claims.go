@@ -117,7 +117,7 @@ func (c *Claims) Close() {
 	c.disconnect()
 }
 
-// use runs on the connection, which it opens if need be and drops after an error.
+// use calls run with the connection, which it opens if need be and drops after an error.
 func (c *Claims) use(ctx context.Context, run func(context.Context, *pgxpool.Conn) error) {
 	if c.db.PoolSize() < minClaimsPool {
 		return

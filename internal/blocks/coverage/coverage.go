@@ -20,7 +20,7 @@ type Standing struct {
 	Queued    span.Set // to be tried now
 	Permanent span.Set
 	Dismissed span.Set
-	// Expired is not to be fetched, whatever dead letters it has. Standings leaves it to the caller.
+	// Expired is not to be fetched, whatever dead letters it has. Standings does not fill it in.
 	Expired span.Set
 }
 

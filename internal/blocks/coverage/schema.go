@@ -16,7 +16,7 @@ var indexerMigrations embed.FS
 
 // Migrate creates or upgrades the tables of coverage, runs, dead letters and anomalies.
 // Tables of those names that are already there are taken over in place. Ranges that overlap, as
-// lava-indexer leaves them, are merged: every search of the ranges relies on that.
+// inherited ones may, are merged: every search of the ranges relies on that.
 func Migrate(ctx context.Context, db *pg.DB) error {
 	if err := db.Migrate(ctx, "indexer", indexerMigrations); err != nil {
 		return err

@@ -139,7 +139,7 @@ func (d *decoder) decodeRecord(rows *events.Rows, event *cosmos.Event, record in
 	case !afforded:
 		d.doubts = slices.Delete(d.doubts, earlierDoubts, len(d.doubts))
 		rows.Skip(record, "record_idx", func([]byte) bool { return true })
-	case d.kept(values):
+	case d.meetsWhere(values):
 		d.storeRow(rows, event, record)
 	}
 	return afforded

@@ -16,7 +16,7 @@ import (
 // dictionaries gives the text column of each table that a dictionary column may use.
 var dictionaries = map[string]string{"event_words": "word", "providers": "addr", "chains": "name"}
 
-// Handler implements events.Handler and events.Guard.
+// Handler implements events.Handler and events.CommitChecker.
 type Handler struct {
 	event    config.Event
 	table    events.Table
@@ -65,9 +65,9 @@ func (h *Handler) StartHeight() int64 { return h.event.StartHeight }
 // Table implements events.Handler.
 func (h *Handler) Table() events.Table { return h.table }
 
-// QueueGuard implements events.Guard. A process with an older declaration would cover heights
+// QueueCommitCheck implements events.CommitChecker. A process with an older declaration would cover heights
 // and leave a new column empty.
-func (h *Handler) QueueGuard(batch *pgx.Batch) {
+func (h *Handler) QueueCommitCheck(batch *pgx.Batch) {
 	batch.Queue("SELECT EXISTS (SELECT FROM indexer_declarations WHERE name = $1 AND revision = $2)", h.Name(), h.revision).
 		QueryRow(func(row pgx.Row) error {
 			var current bool

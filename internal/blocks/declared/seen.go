@@ -30,10 +30,10 @@ const (
 type sightings struct {
 	types   []flag // by their place in the declaration
 	columns []flag
-	row     flag // one has met the where
+	row     flag // some row has met the where
 
 	mu   sync.Mutex
-	keys map[string]bool // some of those that the events had
+	keys map[string]bool // a sample of the keys that the events had
 }
 
 type flag struct{ atomic.Bool }

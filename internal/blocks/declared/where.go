@@ -42,8 +42,8 @@ func (c condition) accepts(value []byte) bool {
 	return c.accepted[string(value)] || bare != nil && c.accepted[string(bare)]
 }
 
-// kept reports whether a record, whose columns are in d.cells, meets the where.
-func (d *decoder) kept(values [][]byte) bool {
+// meetsWhere reports whether a record, whose columns are in d.cells, meets the where.
+func (d *decoder) meetsWhere(values [][]byte) bool {
 	for _, c := range d.where {
 		value := d.valueAt(values, c.place)
 		if c.column >= 0 {

@@ -145,11 +145,11 @@ func StartOf(h Handler) int64 {
 	return 0
 }
 
-// Guard is a Handler with a condition on every commit.
-type Guard interface {
-	// QueueGuard adds the check to a batch that runs under the coverage lock.
+// CommitChecker is a Handler with a condition on every commit.
+type CommitChecker interface {
+	// QueueCommitCheck adds the check to a batch that runs under the coverage lock.
 	// An error that wraps ErrOutdated stops the process.
-	QueueGuard(batch *pgx.Batch)
+	QueueCommitCheck(batch *pgx.Batch)
 }
 
 // ErrOutdated means that another process has changed a handler's table since this one started.

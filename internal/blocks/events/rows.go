@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"math"
 
 	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
 	"github.com/basalt-indexer/basalt/internal/blocks/dictionary"
@@ -88,7 +87,7 @@ func (r *Rows) endRow() {
 	}
 }
 
-// add takes the rows with one more value, of a type or of none for NULL, and checks it against its column.
+// add keeps data, which is r.Data with one more value, if that value suits its column. NULL has no type.
 func (r *Rows) add(kind Type, data Tuples) {
 	if r.filled == len(r.table.Columns) {
 		r.fail("gave more values than the table has columns, or one before Begin")
@@ -106,6 +105,7 @@ func (r *Rows) fail(what string) {
 	}
 }
 
+// keyBytes is the size of a row's count of fields and its KeyColumns.
 const keyBytes = 2 + 12 + 36 + 8 + 6 + 12
 
 func (r *Rows) begin(t Tuples, columns int, record int16) Tuples {
@@ -114,42 +114,6 @@ func (r *Rows) begin(t Tuples, columns int, record int16) Tuples {
 	t = t.with64(uint64(r.block.Height)).withBytes(hash[:]).with32(uint32(r.event.Index))
 	t = binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint32(t, 2), uint16(record))
 	return t.withBytes(timestamp(r.block.Time))
-}
-
-// Null adds a NULL.
-func (r *Rows) Null() { r.add("", binary.BigEndian.AppendUint32(r.Data, nullLength)) }
-
-// Int64 adds an Integer.
-func (r *Rows) Int64(n int64) { r.add(Integer, r.Data.with64(uint64(n))) }
-
-// Int32 adds an Integer32.
-func (r *Rows) Int32(n int32) { r.add(Integer32, r.Data.with32(uint32(n))) }
-
-// Real adds a Real.
-func (r *Rows) Real(x float32) { r.add(Real, r.Data.with32(math.Float32bits(x))) }
-
-// Text adds text, which must be storable.
-func (r *Rows) Text(text []byte) { r.add(Text, r.Data.withBytes(text)) }
-
-// Name adds the id that text has in the column's dictionary. The text must be
-// storable and at most dictionary.MaxName bytes. The id is filled in by Resolve.
-func (r *Rows) Name(text []byte) {
-	r.add(Dictionary, r.Data.with32(0))
-	if r.mistake != nil {
-		return
-	}
-	list := &r.names[r.table.Columns[r.filled-1].Dict]
-	place, known := list.places[string(text)]
-	if !known {
-		if list.places == nil {
-			list.places = map[string]int32{}
-		}
-		place = int32(len(list.names))
-		list.names = append(list.names, string(text))
-		list.places[list.names[place]] = place
-		list.bytes += dictionary.NameOverhead + len(text)
-	}
-	list.uses = append(list.uses, nameUse{int32(len(r.Data) - 4), place})
 }
 
 // Resolve fills in the dictionary ids, and must succeed before the rows are written.
@@ -171,7 +135,7 @@ func (r *Rows) Resolve(ctx context.Context, db *pg.DB) error {
 // Entries is, for each of a table's dictionaries, the entries that some rows refer to.
 type Entries map[int]map[dictionary.Entry]bool
 
-// Add takes in those of resolved rows.
+// Add takes in the entries that resolved rows use.
 func (e Entries) Add(rows *Rows) {
 	for dict, list := range rows.names {
 		if e[dict] == nil {

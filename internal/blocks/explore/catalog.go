@@ -97,7 +97,7 @@ func (c *catalog) has(name string) bool {
 	return slices.ContainsFunc(c.all, func(t table) bool { return t.Name == name && !t.ofEvents() })
 }
 
-// keepsUp is has, unless the table has been turned off and the others have gone on.
+// keepsUp reports whether a chain table is there, and has not been turned off while the others went on.
 func (c *catalog) keepsUp(name string) bool {
 	var own, newest int64
 	for _, t := range c.all {

@@ -112,7 +112,7 @@ func (c *clause) String() string {
 	return strings.Join(append([]string{" WHERE true"}, c.tests...), " AND ")
 }
 
-// query plans for the very values: a range may be one block or the chain, and a name rare or everywhere.
+// query is planned anew for its values: a range may be one block or the chain, and a name rare or everywhere.
 func (r reading) query(ctx context.Context, sql string, values ...any) pgx.Rows {
 	rows, _ := r.tx.Query(ctx, sql, append([]any{pgx.QueryExecModeExec}, values...)...)
 	return rows

@@ -175,7 +175,7 @@ func (r reading) named(ctx context.Context, t table, f *filter, dictionary reada
 	return nil
 }
 
-// ids returns the ids of those of the texts that a dictionary has.
+// ids looks texts up in a dictionary, and leaves out those that it lacks.
 func (r reading) ids(ctx context.Context, dictionary readable.Name, texts ...string) ([]int64, error) {
 	sql := fmt.Sprintf("SELECT id FROM %s WHERE %s = ANY($1::text[])", quote(dictionary.Dictionary), quote(dictionary.Text))
 	return pgx.CollectRows(r.query(ctx, sql, texts), pgx.RowTo[int64])

@@ -58,8 +58,8 @@ func (e *Explorer) Rows(ctx context.Context, q monitor.RowQuery) (monitor.RowPag
 	})
 }
 
-// order is the table's key. lava-indexer numbered events within each transaction, so there only
-// the hash tells some rows apart.
+// order is the table's key, and then the hash: an inherited table may number events within each
+// transaction, and so have several rows with one key.
 func (t table) order() (columns []string) {
 	for _, name := range t.Key {
 		columns = append(columns, "t."+quote(name))

@@ -35,7 +35,8 @@ func (r reading) traces(ctx context.Context, heights span.Range, pick func(table
 	for _, t := range r.events {
 		f := &filter{}
 		if pick != nil {
-			if f, err = pick(t); err != nil {
+			f, err = pick(t)
+			if err != nil {
 				return page, err
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/blocks/events"
 	"github.com/basalt-indexer/basalt/internal/blocks/source"
 	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
@@ -135,7 +136,7 @@ func (r Runner) read(ctx context.Context, n source.Node, h events.Handler, heigh
 			heights.From++
 		case failures < pollTries:
 			failures++
-			rest(ctx, err)
+			_ = sleep.For(ctx, restAfter(err)) // the loop's condition sees the error
 		default:
 			if !class.CanBeItemsFault() || !n.Endpoint.Vouch(ctx) {
 				gone.Store(n.Endpoint, true)
@@ -148,16 +149,12 @@ func (r Runner) read(ctx context.Context, n source.Node, h events.Handler, heigh
 	return nil
 }
 
-// rest waits before a node that has failed is asked again, for as long as it says.
-func rest(ctx context.Context, failure error) {
-	pause := pollRest
+// restAfter returns how long to leave a node alone after a failure.
+func restAfter(failure error) time.Duration {
 	if fault, ok := errors.AsType[*fleet.Fault](failure); ok {
-		pause = max(pause, fault.RetryAfter)
+		return max(pollRest, fault.RetryAfter)
 	}
-	select {
-	case <-time.After(pause):
-	case <-ctx.Done():
-	}
+	return pollRest
 }
 
 // take decodes a batch into a reading, and releases it.

@@ -86,9 +86,9 @@ func (r Runner) Verify(ctx context.Context, check Check) (report Report, err err
 		}
 		report.Handlers = append(report.Handlers, Findings{Handler: h.Name(), Mismatched: span.Set{}})
 	}
-	settle := func(handler int) error {
+	comparePending := func(handler int) error {
 		defer func() { pending[handler] = fetched{} }()
-		return r.settle(ctx, handler, pending[handler], &report.Handlers[handler])
+		return r.comparePending(ctx, handler, pending[handler], &report.Handlers[handler])
 	}
 	report.Unchecked, err = r.fetch(ctx, wanted, func(handler int, rows *events.Rows, _ []cosmos.Block) error {
 		p := &pending[handler]
@@ -99,10 +99,10 @@ func (r Runner) Verify(ctx context.Context, check Check) (report Report, err err
 		if p.rows < compareRows && p.bytes < compareBytes && len(p.parts) < compareParts {
 			return nil
 		}
-		return settle(handler)
+		return comparePending(handler)
 	})
 	for i := 0; i < len(pending) && err == nil; i++ {
-		err = settle(i)
+		err = comparePending(i)
 		if found := &report.Handlers[i]; err == nil && check.Repair && len(found.Mismatched) > 0 {
 			err = r.mend(ctx, i, found)
 		}
@@ -124,7 +124,7 @@ type fetched struct {
 	bytes   int
 }
 
-func (r Runner) settle(ctx context.Context, handler int, chain fetched, into *Findings) error {
+func (r Runner) comparePending(ctx context.Context, handler int, chain fetched, into *Findings) error {
 	if len(chain.parts) == 0 {
 		return nil
 	}

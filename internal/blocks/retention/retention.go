@@ -11,6 +11,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/blocks/events"
 	"github.com/basalt-indexer/basalt/internal/blocks/source"
 	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
@@ -112,10 +113,8 @@ func (k *Keeper) removeOf(ctx context.Context, h events.Handler, cut Cut) error 
 		default:
 			return err
 		}
-		select {
-		case <-time.After(time.Since(began)):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := sleep.For(ctx, time.Since(began)); err != nil {
+			return err
 		}
 	}
 	return nil

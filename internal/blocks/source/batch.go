@@ -38,10 +38,10 @@ type Batch struct {
 	anchoring anchoring
 	// turn, if not nil, blocks while a fetch that is ahead has the right of way.
 	turn func()
-	// aside says that another batch is held until this one is read.
+	// aside says that the caller holds another batch meanwhile, so this one must not wait for room.
 	aside bool
 
-	slowest      time.Duration // of its requests
+	slowest      time.Duration // the longest wait for a reply to begin
 	resultsAsked int64         // heights whose results the node has been made to render
 }
 
@@ -85,10 +85,11 @@ func (b *Batch) Send(ctx context.Context, req fleet.Request, read func(*fleet.Re
 	req.Explain = explainForBlocks
 	for refusals := 0; ; refusals++ {
 		err := b.sendOnce(ctx, req, read)
-		if LowestHeight(err) > 0 && b.node.doubtsRefusal(b.Heights.From, LowestHeight(err)) {
-			continue
+		again := hintOf(err).kind == perhapsPruned && refusals < refusalsToBelieve
+		if lowest := LowestHeight(err); lowest > 0 {
+			again = b.node.noteRefusal(b.Heights.From, lowest)
 		}
-		if hintOf(err).kind == perhapsPruned && refusals < refusalsToBelieve {
+		if again {
 			continue
 		}
 		if refusals > 0 {

@@ -48,7 +48,7 @@ func (p *Pool) Fetch(ctx context.Context, req Request) (*Batch, error) {
 func (p *Pool) read(ctx context.Context, n *node, req *Request) (*Batch, error) {
 	for {
 		batch := p.newBatch(ctx, n, *req)
-		batch.trimByMemory()
+		batch.trimByKnownWeights()
 		if req.From == nil && !n.kind.Local {
 			batch.anchoring = p.anchors.planFor(req.Heights.From, n.describe().Holds)
 		}
@@ -89,7 +89,7 @@ func (p *Pool) read(ctx context.Context, n *node, req *Request) (*Batch, error) 
 		}
 		n.waste(batch)
 		if full {
-			batch.EndAt(batch.Heights.From) // alone, it may keep more
+			batch.EndAt(batch.Heights.From) // a batch of one height has a higher limit
 		}
 		batch.Release()
 		if !full {
@@ -156,7 +156,8 @@ func (p *Pool) Genesis(ctx context.Context) (cosmos.Genesis, error) {
 		}
 		if reader, ok := n.reader.(GenesisReader); ok {
 			var genesis cosmos.Genesis
-			if genesis, err = reader.Genesis(fleet.Quiet(ctx)); err == nil {
+			genesis, err = reader.Genesis(fleet.Quiet(ctx))
+			if err == nil {
 				return genesis, nil
 			}
 		}

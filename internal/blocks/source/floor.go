@@ -32,14 +32,14 @@ type floor struct {
 	raisedAt time.Time
 }
 
-func recent(at time.Time) bool { return time.Since(at) < HintLife }
+func isRecent(at time.Time) bool { return time.Since(at) < HintLife }
 
 // lowest returns the node's lowest height, given the one in its status.
 func (f *floor) lowest(stated int64) int64 {
-	if recent(f.mixedAt) {
+	if isRecent(f.mixedAt) {
 		stated = 1
 	}
-	if recent(f.raisedAt) {
+	if isRecent(f.raisedAt) {
 		return max(stated, f.height)
 	}
 	return max(stated, 1)
@@ -51,13 +51,13 @@ func (f *floor) raise(refused int64) {
 	f.raisedAt = time.Now()
 }
 
-// doubtsRefusal takes a refusal of blocks from a height on, which named the node's lowest, and
+// noteRefusal takes a refusal of blocks from a height on, which named the node's lowest, and
 // reports whether the same request should be made again.
-func (n *node) doubtsRefusal(from, named int64) bool {
+func (n *node) noteRefusal(from, named int64) (again bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	f := &n.floor
-	mixed := recent(f.mixedAt)
+	mixed := isRecent(f.mixedAt)
 	if f.refusals == 0 {
 		f.since = time.Now()
 		f.named = named
@@ -69,7 +69,7 @@ func (n *node) doubtsRefusal(from, named int64) bool {
 		enough, longEnough = mixedRefusalsToBelieve, mixedTimeToBelieve
 	}
 	switch {
-	case !mixed && recent(f.believedAt), from < f.height && recent(f.raisedAt):
+	case !mixed && isRecent(f.believedAt), from < f.height && isRecent(f.raisedAt):
 	case f.refusals < enough && time.Since(f.since) < longEnough:
 		return true
 	default:
@@ -93,7 +93,7 @@ func (n *node) endDoubt(served bool) {
 // put to the test. If it comes, the status was that of one node among unlike ones.
 func (p *Pool) testEarliest(ctx context.Context, n *node, earliest int64) {
 	n.mu.Lock()
-	untested := !recent(n.floor.believedAt) && !recent(n.floor.mixedAt)
+	untested := !isRecent(n.floor.believedAt) && !isRecent(n.floor.mixedAt)
 	n.mu.Unlock()
 	if earliest <= 1 || !untested || n.kind.Local {
 		return

@@ -25,7 +25,8 @@ type check struct{ off atomic.Bool }
 func (c *check) isOn() bool { return !c.off.Load() }
 
 func (p *Pool) turnOff(n *node, c *check, what, why string) {
-	if !c.off.Swap(true) {
+	wasOff := c.off.Swap(true)
+	if !wasOff {
 		p.log.Warn(what+" is not checked on this endpoint", "endpoint", n.Name(), "reason", why)
 	}
 }

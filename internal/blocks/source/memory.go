@@ -8,9 +8,10 @@ import (
 )
 
 // Limits on what a fetch keeps in memory. Replies are streamed, so only wanted events count.
+// A "pass" is the right to keep more than BatchBytes.
 const (
-	// BatchBytes is the most that a fetch keeps without the pass, which one fetch of history and
-	// one of the tip hold at a time. Batches are sized to stay below it.
+	// BatchBytes is the most that a fetch keeps without a pass. There is one pass for history and
+	// one for the tip. Batches are sized to stay below it.
 	BatchBytes = 4 << 20
 	// overrunBytes is how far a batch that was misjudged goes on, with the pass, rather than
 	// throw away a reply that the node has already rendered.

@@ -66,7 +66,7 @@ type node struct {
 	weights          *knownWeights
 	sets             validatorSets
 	rendered, wasted atomic.Int64
-	overstated       atomic.Bool            // its status has claimed many blocks that it lacks
+	warnOfFalseTip   sync.Once
 	setAside         atomic.Pointer[string] // the reason; nil for a node that may work
 
 	mu         sync.Mutex

@@ -65,7 +65,8 @@ func NewPool(opts Options) (*Pool, error) {
 	}
 	opts.Fleet.Probe = p.probe
 	var err error
-	if p.fleet, err = fleet.New(specs, opts.Fleet); err != nil {
+	p.fleet, err = fleet.New(specs, opts.Fleet)
+	if err != nil {
 		return nil, err
 	}
 	weights := &knownWeights{}

@@ -79,7 +79,8 @@ func detailOf(err error) string {
 func (p *Pool) serveABlock(ctx context.Context, n *node, known probing) (err error) {
 	holds, height := n.describe().Holds, known.control
 	if !holds.Contains(height) {
-		if height, err = p.pickHeight(ctx, n, holds, known); height == 0 {
+		height, err = p.pickHeight(ctx, n, holds, known)
+		if height == 0 {
 			return err
 		}
 	}

@@ -37,9 +37,9 @@ type sizer struct {
 	callCap int // the most calls in a request, from the node's own refusal; 0 for any number
 
 	// A gateway may refuse a large batch with a bare 429, which then never passes.
-	mostCalls    int       // in a request that was served
-	refusals     int       // of larger ones, each after another request was served
-	servedSince  bool      // since the last refusal
+	mostCalls    int       // the most in any request that was served
+	refusals     int       // 429s for requests with more calls than that, each after some request was served
+	servedSince  bool      // a request has been served since the last such 429
 	guessedUntil time.Time // when a callCap that rests only on those is dropped
 
 	cutWeight int  // of a request that was cut off, until one as heavy succeeds

@@ -42,9 +42,11 @@ func (p *Pool) proveTip(ctx context.Context, n *node, status *Status) error {
 		if err != nil {
 			return err
 		}
-		if status.Latest-tip.Height > honestLead && !n.overstated.Swap(true) {
-			p.log.Warn("the endpoint claims blocks that it does not have; going by those that it shows",
-				"endpoint", n.Name(), "claims", status.Latest, "shows", tip.Height)
+		if status.Latest-tip.Height > honestLead {
+			n.warnOfFalseTip.Do(func() {
+				p.log.Warn("the endpoint claims blocks that it does not have; going by those that it shows",
+					"endpoint", n.Name(), "claims", status.Latest, "shows", tip.Height)
+			})
 		}
 	}
 	if err == nil {

@@ -11,7 +11,7 @@ func (b *Batch) Weight(height int64) int {
 	return max(has.size, LeastWeight)
 }
 
-// weights returns those of the heights that have their headers, from the first.
+// weights returns the weights of the batch's heights, up to the first that lacks its header.
 func (b *Batch) weights() (weights []int) {
 	for height := b.Heights.From; height <= b.Heights.To && !b.Needs(HeaderPart, height); height++ {
 		weights = append(weights, b.Weight(height))
@@ -34,8 +34,8 @@ func (b *Batch) Trim() {
 	b.EndAt(b.Heights.From + int64(fit) - 1)
 }
 
-// trimByMemory is Trim before any request, for heights that an earlier batch has left out.
-func (b *Batch) trimByMemory() {
+// trimByKnownWeights is Trim before any request. It goes by the weights of heights that an earlier batch left out.
+func (b *Batch) trimByKnownWeights() {
 	budget, _ := b.node.sizer.limits()
 	fit := b.node.weights.take(b.Heights.From, len(b.Blocks), budget)
 	b.EndAt(b.Heights.From + int64(fit) - 1)

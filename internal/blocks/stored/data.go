@@ -56,7 +56,8 @@ type Figures interface {
 
 // Data is a live.DataSource: the tables, the handlers' figures and the anomalies.
 func (r *Reader) Data(ctx context.Context, into *monitor.Data) (err error) {
-	if into.Tables, err = r.readTables(ctx); err != nil || len(r.handlers) == 0 {
+	into.Tables, err = r.readTables(ctx)
+	if err != nil || len(r.handlers) == 0 {
 		return err
 	}
 	for _, h := range r.handlers {
@@ -69,7 +70,8 @@ func (r *Reader) Data(ctx context.Context, into *monitor.Data) (err error) {
 	rows, _ := r.db.Pool.Query(ctx, `
 		SELECT handler, block_height, left(field, 200), reason, left(value, 200)
 		FROM indexer_anomalies ORDER BY block_height DESC, event_idx DESC, record_idx DESC LIMIT 100`)
-	if into.Anomalies, err = pgx.CollectRows(rows, pgx.RowToStructByPos[monitor.Anomaly]); err != nil {
+	into.Anomalies, err = pgx.CollectRows(rows, pgx.RowToStructByPos[monitor.Anomaly])
+	if err != nil {
 		return err
 	}
 	return r.db.Pool.QueryRow(ctx, `SELECT count(*) FROM indexer_anomalies`).Scan(&into.AnomalyCount)

@@ -12,6 +12,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/feed/sink"
 	"github.com/basalt-indexer/basalt/internal/jobs"
 	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 const (
@@ -47,7 +48,7 @@ func (c *courier) run(ctx context.Context) {
 		default:
 			c.log.Debug("delivery waits for the database", "error", err)
 		}
-		if !sleep(ctx, pause) {
+		if err := sleep.For(ctx, pause); err != nil {
 			return
 		}
 	}
@@ -121,9 +122,10 @@ func (c *courier) deliver(ctx context.Context, held *lease, m feed.Message) erro
 		case !ok || !failure.Refused:
 			return err
 		case attempt == refusedAttempts:
-			return c.bury(ctx, held, m, failure)
-		case !sleep(ctx, c.delay(attempt)):
-			return ctx.Err()
+			return c.makeDeadLetter(ctx, held, m, failure)
+		}
+		if err := sleep.For(ctx, c.delay(attempt)); err != nil {
+			return err
 		}
 	}
 }

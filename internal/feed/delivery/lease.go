@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 const (
@@ -55,7 +56,7 @@ func takeLease(ctx context.Context, db *pg.DB, sink, holder, host string) (*leas
 func (l *lease) keep(ctx context.Context, lose context.CancelCauseFunc) {
 	expiry := time.AfterFunc(leaseTime-time.Since(l.began), func() { lose(errLost) })
 	defer expiry.Stop()
-	for sleep(ctx, renewInterval) {
+	for sleep.For(ctx, renewInterval) == nil {
 		began := time.Now()
 		err := l.update(ctx, "held_until = now() + $4::interval", leaseTime)
 		if err == nil {
@@ -102,14 +103,4 @@ func (l *lease) updateIn(ctx context.Context, tx pgx.Tx, assignments string, val
 		return errLost
 	}
 	return err
-}
-
-// sleep reports false if ctx ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

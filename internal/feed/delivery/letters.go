@@ -33,8 +33,8 @@ type letter struct {
 func (letter) Kind() string      { return "sink_message" }
 func (l letter) Subject() string { return fmt.Sprintf("%s %v to %s", l.Table, l.Heights, l.Sink) }
 
-// bury makes a dead letter of a message, and moves the sink past it.
-func (c *courier) bury(ctx context.Context, held *lease, m feed.Message, cause *sink.Error) error {
+// makeDeadLetter makes a dead letter of a message, and moves the sink past it.
+func (c *courier) makeDeadLetter(ctx context.Context, held *lease, m feed.Message, cause *sink.Error) error {
 	task := jobs.Task{Args: letter{Sink: c.sink.Name, Table: m.Table, Heights: m.Heights}, Queue: "sink_" + c.sink.Name}
 	open, err := c.jobs.CountDeadIn(ctx, task.Queue)
 	if err != nil {
@@ -47,7 +47,7 @@ func (c *courier) bury(ctx context.Context, held *lease, m feed.Message, cause *
 		if err := held.updateIn(ctx, tx, "position = $4, "+noTrouble, m.Seq); err != nil {
 			return err
 		}
-		return c.jobs.Bury(ctx, tx, task, refusedAttempts, cause.Reason)
+		return c.jobs.RecordDead(ctx, tx, task, refusedAttempts, cause.Reason)
 	})
 	if err == nil {
 		c.log.Error("a refused message is now a dead letter", "table", m.Table, "heights", m.Heights.String(), "error", cause)

@@ -154,7 +154,10 @@ func (r *Runner) start(ctx context.Context, couriers *errgroup.Group, s *sink.Si
 	done := make(chan struct{})
 	couriers.Go(func() error {
 		defer close(done)
-		return panics.Run(func() error { c.run(ctx); return nil })
+		return panics.Run(func() error {
+			c.run(ctx)
+			return nil
+		})
 	})
 	return func() {
 		cancel()

@@ -9,10 +9,10 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/basalt-indexer/basalt/internal/jobs"
 	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 // Series is a snapshotter and its place in the calendar.
@@ -77,15 +77,17 @@ func Open(ctx context.Context, opts Options) (*Runner, error) {
 // Run checks each series at once and then at every interval, and works their jobs, until ctx ends.
 // Each has a queue of its own, so a slow one holds up no other.
 func (r *Runner) Run(ctx context.Context) error {
-	group, ctx := errgroup.WithContext(ctx)
+	var checkers sync.WaitGroup
+	defer checkers.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	r.register(ctx)
 	for _, s := range r.series {
 		if s.Idle == "" {
-			group.Go(func() error { r.keepChecking(ctx, s); return nil })
+			checkers.Go(func() { r.keepChecking(ctx, s) })
 		}
 	}
-	group.Go(func() error { return r.opts.Jobs.Run(ctx) })
-	return group.Wait()
+	return r.opts.Jobs.Run(ctx)
 }
 
 // register sets up the workers. A date takes too long to wait for, so it is cut short when running ends.
@@ -118,10 +120,8 @@ func (r *Runner) keepChecking(ctx context.Context, s *series) {
 		s.mu.Lock()
 		s.lastCheck = time.Now()
 		s.mu.Unlock()
-		select {
-		case <-ctx.Done():
+		if err := sleep.For(ctx, r.opts.Interval); err != nil {
 			return
-		case <-time.After(r.opts.Interval):
 		}
 	}
 }

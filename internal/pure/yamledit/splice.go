@@ -132,7 +132,8 @@ func (d *Document) addToFlow(n *yaml.Node, text string) error {
 	before, _ := d.cut(n)
 	var scan flowScan
 	for row, from := n.Line-1, len(before); row < len(d.lines); row, from = row+1, 0 {
-		if !scan.closesIn(d.lines[row].text, row, from) {
+		closed := scan.read(d.lines[row].text, row, from)
+		if !closed {
 			continue
 		}
 		switch scan.last {
@@ -158,7 +159,8 @@ type flowScan struct {
 	row, end int
 }
 
-func (s *flowScan) closesIn(text string, row, from int) bool {
+// read scans a line from a byte on, and reports whether the closing bracket is in it.
+func (s *flowScan) read(text string, row, from int) (closed bool) {
 	for i := from; i < len(text); i++ {
 		c := text[i]
 		switch {

@@ -71,7 +71,8 @@ func Open(ctx context.Context, opts Options) (*Stage, error) {
 
 // configure goes through a real file, so that other commands can be pointed at the demo with -config.
 func (s *Stage) configure() (err error) {
-	if s.dir, err = os.MkdirTemp("", "basalt-demo-"); err != nil {
+	s.dir, err = os.MkdirTemp("", "basalt-demo-")
+	if err != nil {
 		return err
 	}
 	path := filepath.Join(s.dir, "config.yml")

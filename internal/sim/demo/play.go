@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 const (
@@ -30,11 +31,12 @@ func (s *Stage) Play(ctx context.Context, basalt monitor.Monitor) {
 
 func (s *Stage) addWallets(ctx context.Context, basalt monitor.Monitor) {
 	for i, entry := range walletsOf(s.markets) {
-		if i >= firstWallets && !wait(ctx, walletEvery) {
+		if i >= firstWallets && sleep.For(ctx, walletEvery) != nil {
 			return
 		}
 		for {
-			if _, err := basalt.Do(ctx, monitor.Command{Op: monitor.AddWallet, Wallets: []monitor.WalletEntry{entry}}); err == nil || !wait(ctx, beat) {
+			_, err := basalt.Do(ctx, monitor.Command{Op: monitor.AddWallet, Wallets: []monitor.WalletEntry{entry}})
+			if err == nil || sleep.For(ctx, beat) != nil {
 				break
 			}
 		}
@@ -47,7 +49,7 @@ func (s *Stage) mendMishaps(ctx context.Context) {
 		return // Basalt will report the same
 	}
 	defer pool.Close()
-	for mishaps := s.mishaps; len(mishaps) > 0 && wait(ctx, beat); {
+	for mishaps := s.mishaps; len(mishaps) > 0 && sleep.For(ctx, beat) == nil; {
 		rows, _ := pool.Query(ctx, `SELECT height FROM app.indexer_failures`)
 		dead, _ := pgx.CollectRows(rows, pgx.RowTo[int64])
 		mishaps = slices.DeleteFunc(mishaps, func(m mishap) bool {
@@ -59,15 +61,5 @@ func (s *Stage) mendMishaps(ctx context.Context) {
 			}
 			return true
 		})
-	}
-}
-
-// wait reports false if ctx ends first.
-func wait(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }

@@ -45,7 +45,8 @@ func (m *Mismatch) Error() string {
 }
 
 func (m *Mismatch) add(format string, args ...any) {
-	if m.Count++; m.Count <= 10 {
+	m.Count++
+	if m.Count <= 10 {
 		m.Examples = append(m.Examples, fmt.Sprintf(format, args...))
 	}
 }

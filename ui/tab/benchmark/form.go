@@ -32,7 +32,7 @@ var settings = [...]struct {
 type form struct {
 	endpoints []string
 	disabled  []string
-	left      map[string]bool // left out of the plan, where the operator has chosen
+	excluded  map[string]bool // has only the endpoints that the operator has ticked or unticked
 	values    [len(settings)]int
 	cursor    widget.Cursor
 	// focus is the endpoint that the cursor was last moved onto.
@@ -44,30 +44,30 @@ func (f *form) offer(b monitor.Benchmark) {
 	f.endpoints = b.Defaults.Endpoints
 	for _, name := range b.Disabled {
 		if !slices.Contains(f.disabled, name) {
-			delete(f.left, name) // disabling it outranks an earlier tick
+			delete(f.excluded, name) // disabling it outranks an earlier tick
 		}
 	}
 	f.disabled = b.Disabled
-	if f.left != nil {
+	if f.excluded != nil {
 		return
 	}
 	plan := b.Defaults
 	if b.Current != nil {
 		plan = b.Current.Plan
 	}
-	f.left = map[string]bool{}
+	f.excluded = map[string]bool{}
 	f.values = [...]int{plan.BatchSize, plan.Min, plan.Max}
 	for _, name := range f.endpoints {
 		if !slices.Contains(plan.Endpoints, name) && !slices.Contains(f.disabled, name) {
-			f.left[name] = true
+			f.excluded[name] = true
 		}
 	}
 }
 
 // leftOut is the operator's choice or, without one, whether the endpoint is disabled.
 func (f *form) leftOut(name string) bool {
-	if left, chosen := f.left[name]; chosen {
-		return left
+	if excluded, chosen := f.excluded[name]; chosen {
+		return excluded
 	}
 	return slices.Contains(f.disabled, name)
 }
@@ -91,7 +91,7 @@ func (f *form) act(env *tab.Env, action keys.Action) {
 	case setting < 0 && moved:
 		f.focus = f.endpoints[f.cursor.Index]
 	case setting < 0 && action == keys.Mark:
-		f.left[f.endpoints[f.cursor.Index]] = !f.leftOut(f.endpoints[f.cursor.Index])
+		f.excluded[f.endpoints[f.cursor.Index]] = !f.leftOut(f.endpoints[f.cursor.Index])
 	case setting < 0 && (action == keys.More || action == keys.Less):
 		env.Refuse("Move down to a setting to change it.")
 	case action == keys.More:

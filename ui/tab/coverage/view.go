@@ -38,7 +38,7 @@ func (t *Tab) View(w, h int) draw.Block {
 	return draw.Stack(top, t.rates(w, rest-lower), t.details(w, lower))
 }
 
-// timelinePanel takes more of the h rows as there are more to be had.
+// timelinePanel draws the handlers' bars, which grow thicker as h grows.
 func (t *Tab) timelinePanel(w, h int) draw.Block {
 	lines := t.listed()
 	thickness := min(max(h/10/len(lines), 1), 3)

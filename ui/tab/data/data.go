@@ -32,14 +32,14 @@ var panelNames = [panels]string{"Daily", "Providers", "Chains", "Snapshots", "Ag
 
 // Tab is the Data tab.
 type Tab struct {
-	env      *tab.Env
-	data     tab.Query[struct{}, monitor.Data]
-	own      tab.Query[monitor.UsageQuery, monitor.UsageHistory]
-	ownAge   int // in refreshes
-	period   period
-	focus    panel
-	enlarged bool
-	cursors  [panels]widget.Cursor
+	env        *tab.Env
+	data       tab.Query[struct{}, monitor.Data]
+	history    tab.Query[monitor.UsageQuery, monitor.UsageHistory]
+	historyAge int // in refreshes
+	period     period
+	focus      panel
+	enlarged   bool
+	cursors    [panels]widget.Cursor
 	// The dates under the two cursors that move sideways; zero until they are moved.
 	day  time.Time
 	slot string
@@ -49,7 +49,7 @@ type Tab struct {
 func New(env *tab.Env) *Tab {
 	t := &Tab{env: env}
 	t.data.Fetch = func(ctx context.Context, m monitor.Monitor, _ struct{}) (monitor.Data, error) { return m.Data(ctx) }
-	t.own.Fetch = func(ctx context.Context, m monitor.Monitor, q monitor.UsageQuery) (monitor.UsageHistory, error) {
+	t.history.Fetch = func(ctx context.Context, m monitor.Monitor, q monitor.UsageQuery) (monitor.UsageHistory, error) {
 		return m.UsageHistory(ctx, q)
 	}
 	t.data.Arrived = func(_ struct{}, old monitor.Data) {
@@ -76,8 +76,8 @@ func (t *Tab) Scope() keys.Scope {
 // Refresh implements tab.Tab.
 func (t *Tab) Refresh() {
 	t.data.Ask(t.env, struct{}{})
-	t.ownAge++
-	t.wantOwn(t.ownAge%ownFresh == 0)
+	t.historyAge++
+	t.wantHistory(t.historyAge%historyFresh == 0)
 }
 
 // InDetail implements tab.Nested.
@@ -124,15 +124,15 @@ func (t *Tab) Act(action keys.Action) {
 	default:
 		t.cursors[t.focus].Move(action, t.rows(t.focus))
 	}
-	t.wantOwn(false)
+	t.wantHistory(false)
 }
 
 func (t *Tab) stepDate(by int) {
-	switch _, _, own := t.subject(); {
+	switch _, _, hasSubject := t.subject(); {
 	case t.focus == daily:
 		t.stepDay(t.data.Answer.Days, by)
-	case own && t.enlarged:
-		t.stepDay(t.own.Answer.Days, by)
+	case hasSubject && t.enlarged:
+		t.stepDay(t.history.Answer.Days, by)
 	case t.focus == snapshots:
 		t.stepSlot(by)
 	default:
@@ -142,11 +142,11 @@ func (t *Tab) stepDate(by int) {
 
 // View implements tab.Tab.
 func (t *Tab) View(w, h int) draw.Block {
-	switch usage, q, own := t.subject(); {
+	switch usage, q, hasSubject := t.subject(); {
 	case !t.data.Loaded:
 		return t.data.Pending(w, h)
-	case t.enlarged && own:
-		return t.ownView(usage, q, w, h)
+	case t.enlarged && hasSubject:
+		return t.historyView(usage, q, w, h)
 	case t.enlarged:
 		return t.draw(t.focus, w, h)
 	case w >= 120 && h >= 34 && t.shown() == sinks:

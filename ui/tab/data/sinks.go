@@ -13,7 +13,7 @@ import (
 
 func (t *Tab) sinkPanel(box draw.Panel, w, h int) draw.Block {
 	all := t.env.Sinks
-	t.keepSinkCursor()
+	t.cursors[sinks].Clamp(t.rows(sinks))
 	return t.listPanel(sinks, box, list{
 		columns: []widget.Column{
 			{Title: "name", Width: 12, Grow: 1}, {Title: "type", Width: 5, Drop: 1}, {Title: "state", Width: 12},
@@ -34,11 +34,6 @@ func (t *Tab) sinkPanel(box draw.Panel, w, h int) draw.Block {
 		more:  func(i int) draw.Line { return t.sinkDetail(all[i]) },
 		empty: draw.Dim.S("No sinks."),
 	}, w, h)
-}
-
-// keepSinkCursor keeps the cursor on a row, should the list have shrunk.
-func (t *Tab) keepSinkCursor() {
-	t.cursors[sinks].Index = max(min(t.cursors[sinks].Index, t.rows(sinks)-1), 0)
 }
 
 func sinkState(s monitor.Sink) draw.Line {
@@ -68,7 +63,7 @@ func (t *Tab) moveSink(action keys.Action) {
 		t.env.Refuse("There is no sink.")
 		return
 	}
-	t.keepSinkCursor()
+	t.cursors[sinks].Clamp(t.rows(sinks))
 	s := t.env.Sinks[t.cursors[sinks].Index]
 	give := func(op monitor.Op) func() { return func() { t.env.Do(monitor.Command{Op: op, Sink: s.Name}) } }
 	switch {

@@ -2,18 +2,15 @@ package data
 
 import (
 	"cmp"
-	"strconv"
-	"strings"
 
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/ui/draw"
 	"github.com/basalt-indexer/basalt/ui/format"
-	"github.com/basalt-indexer/basalt/ui/tab"
 	"github.com/basalt-indexer/basalt/ui/widget"
 )
 
-// ownFresh is how many refreshes a provider's or chain's own history lasts.
-const ownFresh = 5
+// historyFresh is how many refreshes a provider's or chain's own history lasts.
+const historyFresh = 5
 
 // subject gives the provider or chain under the cursor, if one of their panels has the keys.
 func (t *Tab) subject() (usage monitor.Usage, q monitor.UsageQuery, ok bool) {
@@ -27,19 +24,19 @@ func (t *Tab) subject() (usage monitor.Usage, q monitor.UsageQuery, ok bool) {
 	return usage, q, false
 }
 
-// wantOwn loads the history that is in view, if one is.
-func (t *Tab) wantOwn(afresh bool) {
+// wantHistory loads the history that is in view, if one is.
+func (t *Tab) wantHistory(afresh bool) {
 	switch _, q, ok := t.subject(); {
 	case !ok || !t.enlarged:
 	case afresh:
-		t.own.Ask(t.env, q)
+		t.history.Ask(t.env, q)
 	default:
-		t.own.Want(t.env, q)
+		t.history.Want(t.env, q)
 	}
 }
 
-// ownView is the enlarged panel of the providers or the chains, with the selected one's chart.
-func (t *Tab) ownView(usage monitor.Usage, q monitor.UsageQuery, w, h int) draw.Block {
+// historyView is the enlarged panel of the providers or the chains, with the selected one's chart.
+func (t *Tab) historyView(usage monitor.Usage, q monitor.UsageQuery, w, h int) draw.Block {
 	box := draw.Titled(cmp.Or(usage.Moniker, usage.Name))
 	box.Title = box.Title.Clip(w / 3)
 	partners := draw.Panel{Title: draw.Bold.S("Its chains"), Note: draw.Dim.S("all time")}
@@ -48,16 +45,16 @@ func (t *Tab) ownView(usage monitor.Usage, q monitor.UsageQuery, w, h int) draw.
 	}
 	lower := min(max(h*2/5, 7), max(t.rows(t.focus), 4)+3)
 	list := t.draw(t.focus, w/2, lower)
-	if !t.own.Has(q) {
-		return draw.Stack(box.Draw(w, h-lower, t.own.Pending), draw.Beside(list, partners.Around(w-w/2, lower, nil)))
+	if !t.history.Has(q) {
+		return draw.Stack(box.Draw(w, h-lower, t.history.Pending), draw.Beside(list, partners.Around(w-w/2, lower, nil)))
 	}
 	if usage.Moniker != "" && w >= 100 {
 		box.Foot = draw.Dim.S(usage.Name)
 	}
-	if stale := t.own.Stale(); stale != nil {
+	if stale := t.history.Stale(); stale != nil {
 		box.Foot = stale
 	}
-	history := t.own.Answer
+	history := t.history.Answer
 	ranked := usageList(history.Partners, w-w/2)
 	table := widget.Table{Columns: ranked.columns, Total: len(history.Partners), Row: ranked.row}
 	return draw.Stack(t.chartPanel(box, history.Days, w, h-lower), draw.Beside(list, partners.Draw(w-w/2, lower, table.View)))
@@ -80,27 +77,5 @@ func usageList(usage []monitor.Usage, w int) list {
 			}
 		},
 		empty: draw.Dim.S("None yet."),
-	}
-}
-
-// browse opens the rows behind the line under the cursor.
-func (t *Tab) browse() {
-	const payments = "relay_payments"
-	at := t.cursors[t.focus].Index
-	_, q, _ := t.subject()
-	switch d := t.data.Answer; {
-	case q.Provider != "":
-		t.env.Follow(tab.Link{Table: payments, Filter: "provider=" + q.Provider})
-	case q.Chain != "":
-		t.env.Follow(tab.Link{Table: payments, Filter: `chain="` + q.Chain + `"`})
-	case t.focus == daily:
-		t.env.Follow(tab.Link{Table: payments})
-	case t.focus == tables && at < len(d.Tables):
-		name := d.Tables[at].Name
-		t.env.Follow(tab.Link{Table: name[strings.LastIndexByte(name, '.')+1:]})
-	case t.focus == anomalies && at < len(d.Anomalies):
-		t.env.Follow(tab.Link{Table: d.Anomalies[at].Handler, Filter: strconv.FormatInt(d.Anomalies[at].Height, 10)})
-	default:
-		t.env.Refuse("Only providers, chains, tables and anomalies lead to rows.")
 	}
 }

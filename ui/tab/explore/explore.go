@@ -169,14 +169,14 @@ func (t *Tab) copy(what, value string) {
 	t.env.Copy(what, text.Clean(value))
 }
 
-// final reports whether asking again would give the same error.
-func final(err error) bool {
+// isFinal reports whether asking again would give the same error.
+func isFinal(err error) bool {
 	return errors.Is(err, monitor.ErrInvalid) || errors.Is(err, monitor.ErrNotFound)
 }
 
 // pending is Query.Pending, which would promise to try a mistaken question again.
 func pending[Q comparable, A any](q *tab.Query[Q, A], advice string) func(w, h int) draw.Block {
-	if !final(q.Err) {
+	if !isFinal(q.Err) {
 		return q.Pending
 	}
 	return func(w, h int) draw.Block { return widget.Notice(w, h, draw.Warn.S("▲ "+q.Err.Error()), advice) }

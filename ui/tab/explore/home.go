@@ -103,7 +103,8 @@ func (p *home) onBlocks(action keys.Action) {
 		p.blocks.move(action)
 		return
 	}
-	switch block, ok := p.blocks.chosen(); {
+	block, ok := p.blocks.chosen()
+	switch {
 	case ok && action == keys.Open:
 		p.push(newBlock(p.Tab, block.Height))
 	case ok:
@@ -113,8 +114,9 @@ func (p *home) onBlocks(action keys.Action) {
 
 func (p *home) onTables(action keys.Action) {
 	all := p.catalog.Answer.Tables
+	moved := p.table.Move(action, len(all))
 	switch {
-	case p.table.Move(action, len(all)):
+	case moved:
 	case p.table.Index >= len(all):
 		p.env.Refuse("No table is selected.")
 	case action == keys.Open:
@@ -126,8 +128,9 @@ func (p *home) onTables(action keys.Action) {
 
 func (p *home) onValidators(action keys.Action) {
 	uptime := p.uptime.Answer
+	moved := p.validator.Move(action, len(uptime.Validators))
 	switch {
-	case p.validator.Move(action, len(uptime.Validators)):
+	case moved:
 	case p.validator.Index >= len(uptime.Validators):
 		p.env.Refuse("No validator is selected.")
 	case action == keys.Open:

@@ -34,7 +34,7 @@ type pager[Item any] struct {
 	next     string
 	searched int64
 	dropped  int // from the start of items
-	turn     int // of the tab, when the list was last in view
+	turn     int // the tab's turns when the list was last in view
 }
 
 func newPager[Item any](t *Tab, same func(a, b Item) bool, fetch func(context.Context, monitor.Monitor, string) (monitor.Page[Item], error)) *pager[Item] {
@@ -90,7 +90,8 @@ func (p *pager[Item]) wantMore() {
 	}
 }
 
-// following is false for a search, which costs too much to repeat each second.
+// following reports whether the list takes in new items now. It is false for a search,
+// which costs too much to repeat each second.
 func (p *pager[Item]) following() bool {
 	return p.live && p.Index == 0 && p.dropped == 0 && p.searched == 0
 }
@@ -98,7 +99,7 @@ func (p *pager[Item]) following() bool {
 func (p *pager[Item]) refresh() {
 	p.turn = p.tab.turns
 	switch {
-	case final(p.query.Err):
+	case isFinal(p.query.Err):
 	case !p.query.Loaded || p.following():
 		p.query.Ask(p.tab.env, "")
 	default:

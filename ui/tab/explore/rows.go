@@ -98,7 +98,8 @@ func (p *rows) toTable(step int) {
 }
 
 func (p *rows) onRow(action keys.Action) {
-	switch row, ok := p.list.chosen(); {
+	row, ok := p.list.chosen()
+	switch {
 	case !ok:
 	case action == keys.Copy:
 		var fields []string

@@ -31,7 +31,7 @@ func newTransaction(t *Tab, key monitor.TxKey) *transaction {
 	return p
 }
 
-// parties come first, so that enter leads on to an address.
+// parties returns a node for each signer. They come first in the tree, so that enter leads on to an address.
 func parties(tx monitor.Tx) (nodes []*outline.Node) {
 	title, names := "Names", []string{tx.Who}
 	if tx.Result != nil {
@@ -50,7 +50,7 @@ func (p *transaction) crumb() string     { return "tx " + brief(p.key.Hash) }
 func (p *transaction) Scope() keys.Scope { return keys.Tree }
 
 func (p *transaction) Refresh() {
-	if !final(p.tx.Err) {
+	if !isFinal(p.tx.Err) {
 		p.tx.Want(p.env, p.key)
 	}
 }

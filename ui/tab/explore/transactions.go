@@ -28,7 +28,8 @@ func (t *Tab) onTransactions(list *pager[monitor.TxSummary], action keys.Action)
 		list.move(action)
 		return
 	}
-	switch tx, ok := list.chosen(); {
+	tx, ok := list.chosen()
+	switch {
 	case ok && action == keys.Open:
 		t.push(newTransaction(t, tx.TxKey))
 	case ok:
@@ -47,7 +48,7 @@ func (t *Tab) when(at time.Time) draw.Line {
 	return draw.Dim.S(at.UTC().Format("Jan 2006"))
 }
 
-// txListing has a column of times if dated.
+// txListing says how a list of transactions is drawn. dated adds a column of times.
 func txListing(all []monitor.TxSummary, dated bool) listing[monitor.TxSummary] {
 	whole := slices.ContainsFunc(all, func(tx monitor.TxSummary) bool { return tx.Result != nil })
 	columns := []widget.Column{{Title: "height", Width: 10, Right: true}, {Title: "time", Width: 16}, {Title: "hash", Width: 9, Grow: 1}}
@@ -113,44 +114,6 @@ func txPanels(list *pager[monitor.TxSummary], box draw.Panel, l listing[monitor.
 	return draw.Stack(list.view(box, l, w, h-lower), preview.Around(w, lower, widget.Facts(w-4, facts...)))
 }
 
-// address is the page of an address's history.
-type address struct {
-	*Tab
-	address string
-	txs     *pager[monitor.TxSummary]
-}
-
-func newAddress(t *Tab, typed string) *address {
-	return &address{t, typed, newTxPager(t, monitor.TxQuery{Address: typed})}
-}
-
-func (p *address) crumb() string     { return brief(p.address) }
-func (p *address) Scope() keys.Scope { return keys.TxList }
-func (p *address) Refresh()          { p.txs.refresh() }
-
-func (p *address) Act(action keys.Action) {
-	switch action {
-	case keys.Browse:
-		tx, _ := p.txs.selected()
-		p.browse(tx.Stored, p.address)
-	case keys.Left, keys.Right:
-		p.env.Refuse("Those keys step from one block to the next; enter and then b opens this row's.")
-	default:
-		p.onTransactions(p.txs, action)
-	}
-}
-
-func (p *address) View(w, h int) draw.Block {
-	l := txListing(p.txs.items, true)
-	l.empty, l.advice = "No stored transaction names this address.", "Its history may lie in heights that are not indexed yet."
-	box := draw.Panel{Title: draw.Bold.S(p.address), Focused: true}
-	if !p.catalog.Answer.Transactions {
-		box.Foot = draw.Dim.S("those that made rows; -tables stores them all")
-		l.advice = "Only the tables' rows were searched. " + chainTablesAdvice
-	}
-	return txPanels(p.txs, box, l, w, h)
-}
-
 // browse opens the first table that is known to have rows, or else the first of all.
 func (t *Tab) browse(stored []monitor.RowCount, filter string) {
 	switch all := t.catalog.Answer.Tables; {
@@ -159,49 +122,4 @@ func (t *Tab) browse(stored []monitor.RowCount, filter string) {
 	case len(all) > 0:
 		t.push(newRows(t, monitor.RowQuery{Table: all[0].Name, Filter: filter}))
 	}
-}
-
-// search is the page of a hash until its transaction is found.
-type search struct {
-	*Tab
-	hash string
-	txs  *pager[monitor.TxSummary]
-}
-
-func newSearch(t *Tab, hash string) *search {
-	p := &search{t, hash, newTxPager(t, monitor.TxQuery{Hash: hash})}
-	p.txs.live = false
-	p.txs.arrived = p.giveWay
-	return p
-}
-
-func (p *search) giveWay() {
-	if len(p.txs.items) > 0 {
-		p.replace(newTransaction(p.Tab, p.txs.items[0].TxKey))
-	}
-}
-
-func (p *search) crumb() string     { return brief(p.hash) }
-func (p *search) Scope() keys.Scope { return keys.TxList }
-
-func (p *search) Refresh() {
-	if len(p.txs.items) == 0 {
-		p.txs.refresh()
-	}
-	p.giveWay()
-}
-
-func (p *search) Act(action keys.Action) {
-	if action == keys.Open && p.catalog.Answer.Blocks {
-		p.replace(newRows(p.Tab, monitor.RowQuery{Table: "chain_blocks", Filter: "hash=" + p.hash}))
-	}
-}
-
-func (p *search) View(w, h int) draw.Block {
-	l := txListing(nil, false)
-	l.empty, l.advice = "No stored transaction has this hash.", "Only those that made rows are known. "+chainTablesAdvice
-	if p.catalog.Answer.Blocks {
-		l.advice = "Its height may not be indexed yet. enter looks for a block with this hash."
-	}
-	return p.txs.view(draw.Panel{Title: draw.Bold.S(p.hash), Focused: true}, l, w, h)
 }

@@ -83,7 +83,8 @@ func value(n *outline.Node, length int) draw.Line {
 
 func (t *tree) act(action keys.Action) {
 	lines := t.lines()
-	if len(lines) == 0 || t.Move(action, len(lines)) {
+	moved := t.Move(action, len(lines))
+	if moved || len(lines) == 0 {
 		return
 	}
 	at := lines[t.Index]

@@ -120,7 +120,8 @@ func (t *Tab) Act(action keys.Action) {
 	case keys.Copy:
 		t.copy()
 	default:
-		if t.cursor.Move(action, len(t.shown)) {
+		moved := t.cursor.Move(action, len(t.shown))
+		if moved {
 			t.held = action != keys.Last
 		}
 		return

@@ -45,7 +45,8 @@ func (d *Decoder) Hash() cosmos.Hash {
 		decode = hex.AppendDecode
 	}
 	var err error
-	if d.value, err = decode(d.value[:0], spelled); err != nil {
+	d.value, err = decode(d.value[:0], spelled)
+	if err != nil {
 		return cosmos.Hash{}
 	}
 	return cosmos.HashFrom(d.value)
@@ -96,8 +97,8 @@ func (d *Decoder) blockData(h *cosmos.Header) {
 		if string(field) == "txs" {
 			hasTxs = true
 			d.txs(h)
-		} else if d.SkipUnknown() {
-			hasUnknown = true
+		} else {
+			hasUnknown = d.SkipUnknown() || hasUnknown
 		}
 	}
 	if hasUnknown && !hasTxs {
@@ -109,7 +110,8 @@ func (d *Decoder) blockData(h *cosmos.Header) {
 func (d *Decoder) txs(h *cosmos.Header) {
 	for i := range d.Items() {
 		var err error
-		if d.value, err = base64.StdEncoding.AppendDecode(d.value[:0], d.String()); err != nil {
+		d.value, err = base64.StdEncoding.AppendDecode(d.value[:0], d.String())
+		if err != nil {
 			d.Failf("transaction %d is not base64", i)
 		}
 		d.keep(source.TxBytes)

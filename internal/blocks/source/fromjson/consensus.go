@@ -25,7 +25,7 @@ func (d *Decoder) address() cosmos.Address {
 	return cosmos.AddressFrom(data)
 }
 
-// consensusField reads one of a header's two into consensus, unless that is nil.
+// consensusField reads a header's proposer or its validators' hash into consensus, unless that is nil.
 func (d *Decoder) consensusField(field string, consensus *cosmos.Consensus) {
 	switch {
 	case consensus == nil:

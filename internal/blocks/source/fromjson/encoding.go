@@ -75,7 +75,8 @@ func (d *Decoder) EndEvents(lists ...[]cosmos.Event) {
 }
 
 func (d *Decoder) decodeAttribute(encodedKey, encodedValue []byte) (key, value []byte, err error) {
-	if d.key, err = strictBase64.AppendDecode(d.key[:0], encodedKey); err != nil {
+	d.key, err = strictBase64.AppendDecode(d.key[:0], encodedKey)
+	if err != nil {
 		return nil, nil, err
 	}
 	d.value, err = strictBase64.AppendDecode(d.value[:0], encodedValue)

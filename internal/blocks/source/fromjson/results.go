@@ -36,7 +36,8 @@ func (d *Decoder) Results() *cosmos.Results {
 			d.Skip()
 		default:
 			namesEvents := bytes.HasSuffix(field, []byte("events"))
-			if d.SkipUnknown() {
+			nested := d.SkipUnknown()
+			if nested {
 				out.HasUnknown = true
 				hasUnknownEvents = hasUnknownEvents || namesEvents
 			}
@@ -65,7 +66,8 @@ func (d *Decoder) txResult(list *cosmos.EventList, tx int32) (result cosmos.TxRe
 			result.Code = d.Code()
 		case "data":
 			var err error
-			if d.data, err = base64.StdEncoding.AppendDecode(d.data[:0], d.String()); err == nil {
+			d.data, err = base64.StdEncoding.AppendDecode(d.data[:0], d.String())
+			if err == nil {
 				result.Data = d.data
 				hashed++
 			}

@@ -55,14 +55,14 @@ func (d *Decoder) ValidatorsInfo() (set []cosmos.Address, changedAt int64) {
 // NewResult returns a transaction's result to fill, with a Detail if the filter wants one.
 func (d *Decoder) NewResult() cosmos.TxResult { return d.batch.Filter.NewResult() }
 
-// Codespace reads that of a result.
+// Codespace reads a result's codespace, if the filter wants details.
 func (d *Decoder) Codespace(result *cosmos.TxResult) {
 	if result.Detail != nil {
 		result.Detail.Codespace = cosmos.LogText(d.Bytes())
 	}
 }
 
-// Log reads that of a result whose code has been read. It keeps only a failure's.
+// Log reads the log of a result whose code has been read. It keeps only a failure's.
 func (d *Decoder) Log(result *cosmos.TxResult) {
 	if result.Detail != nil && result.Code != 0 {
 		result.Detail.Log = cosmos.LogText(d.Bytes())

@@ -38,7 +38,8 @@ var (
 type reader struct {
 	path string
 	room chan struct{} // holds a token for each read under way
-	// withdrawn is for good: another look at the node's lock might fall just as the node restarts.
+	// withdrawn is set once the files have changed, and stays set: another look at the node's
+	// lock might fall just as the node restarts.
 	withdrawn atomic.Bool
 
 	mu    sync.RWMutex // held for reading while store is in use

@@ -35,7 +35,8 @@ func openStore(ctx context.Context, scratch *source.Batch, path string) (_ *stor
 			s.close()
 		}
 	}()
-	if s.folder, err = locate(path); err != nil {
+	s.folder, err = locate(path)
+	if err != nil {
 		return nil, err
 	}
 	if err := s.blocks.open(ctx, filepath.Join(s.folder, blocksName)); err != nil {
@@ -48,7 +49,8 @@ func openStore(ctx context.Context, scratch *source.Batch, path string) (_ *stor
 }
 
 func (db *database) open(ctx context.Context, folder string) (err error) {
-	if db.DB, err = kv.Open(ctx, folder); err != nil {
+	db.DB, err = kv.Open(ctx, folder)
+	if err != nil {
 		return cannotOpen(folder, err)
 	}
 	db.layout = textKeys

@@ -33,21 +33,25 @@ func (r *reader) sendInEitherForm(ctx context.Context, batch *source.Batch, c ca
 	}
 	byGET := r.postRefused.Load()
 	err := send(byGET)
+	refused := refusesForm(err)
+	doubted := !byGET && !r.postServed.Load() && mayRefuseForm(err)
+	if !refused && !doubted {
+		return err
+	}
+	if otherErr := send(!byGET); otherErr != nil {
+		return err
+	}
 	switch {
-	case refusesForm(err):
-		if send(!byGET) == nil {
-			r.postRefused.Store(!byGET)
-			r.byGET.Store(!byGET)
-			return nil
-		}
-	case !byGET && !r.postServed.Load() && mayRefuseForm(err) && send(true) == nil:
+	case refused:
+		r.postRefused.Store(!byGET)
+		r.byGET.Store(!byGET)
+	case !r.byGET.Load():
 		// One failed POST may be chance, and GET has no batches.
-		if r.byGET.Load() || send(false) != nil {
+		if err := send(false); err != nil {
 			r.byGET.Store(true)
 		}
-		return nil
 	}
-	return err
+	return nil
 }
 
 // refusesForm reports whether err is how proxies answer a method of HTTP that they do not pass.

@@ -27,7 +27,8 @@ func (r *reader) headers(ctx context.Context, batch *source.Batch) error {
 	// Where every block must be asked for anyway, it brings its own header.
 	if !batch.Filter.TxHashes && r.blockchain.inUse() {
 		refusal = r.askBlockchainAndAnchor(ctx, batch)
-		if !r.blockchain.record(refusal) {
+		goOn := r.blockchain.record(refusal)
+		if !goOn {
 			return refusal
 		}
 	}

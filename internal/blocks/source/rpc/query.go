@@ -16,15 +16,15 @@ import (
 
 // query is a call that is never batched, with its parameters in both forms.
 type query struct {
-	method string
-	posted string // a JSON object
-	gotten url.Values
+	method  string
+	forPOST string // a JSON object
+	forGET  url.Values
 }
 
 func (r *reader) ask(ctx context.Context, batch *source.Batch, q query, read func(*fromjson.Decoder)) error {
-	req := fleet.Request{Body: fmt.Appendf(nil, `{"jsonrpc":"2.0","id":0,"method":%q,"params":%s}`, q.method, q.posted)}
+	req := fleet.Request{Body: fmt.Appendf(nil, `{"jsonrpc":"2.0","id":0,"method":%q,"params":%s}`, q.method, q.forPOST)}
 	if r.byGET.Load() {
-		req = fleet.Request{Path: "/" + q.method, Query: q.gotten}
+		req = fleet.Request{Path: "/" + q.method, Query: q.forGET}
 	}
 	return batch.Send(ctx, req, func(reply *fleet.Reply) error {
 		return fromjson.Decode(ctx, batch, inEnvelope(reply.Body), func(d *fromjson.Decoder) { d.Answers(1, read) })
@@ -36,9 +36,9 @@ func (r *reader) ValidatorSet(ctx context.Context, batch *source.Batch, height i
 	return source.InPages(count, func(number int) (listed []cosmos.Address, err error) {
 		at, page, size := strconv.FormatInt(height, 10), strconv.Itoa(number+1), strconv.Itoa(source.ValidatorsPerPage)
 		err = r.ask(ctx, batch, query{
-			method: "validators",
-			posted: fmt.Sprintf(`{"height":%q,"page":%q,"per_page":%q}`, at, page, size),
-			gotten: url.Values{"height": {at}, "page": {page}, "per_page": {size}},
+			method:  "validators",
+			forPOST: fmt.Sprintf(`{"height":%q,"page":%q,"per_page":%q}`, at, page, size),
+			forGET:  url.Values{"height": {at}, "page": {page}, "per_page": {size}},
 		}, func(d *fromjson.Decoder) { listed = d.ValidatorSet(height) })
 		return listed, err
 	})
@@ -59,9 +59,9 @@ func (r *reader) application(ctx context.Context, scratch *source.Batch) appquer
 	return func(method string, request []byte) (reply []byte, err error) {
 		var refusal error
 		err = r.ask(ctx, scratch, query{
-			method: "abci_query",
-			posted: fmt.Sprintf(`{"path":%q,"data":"%X"}`, method, request),
-			gotten: url.Values{"path": {strconv.Quote(method)}, "data": {fmt.Sprintf("0x%X", request)}},
+			method:  "abci_query",
+			forPOST: fmt.Sprintf(`{"path":%q,"data":"%X"}`, method, request),
+			forGET:  url.Values{"path": {strconv.Quote(method)}, "data": {fmt.Sprintf("0x%X", request)}},
 		}, func(d *fromjson.Decoder) {
 			d.Within("response", func() { reply, refusal = abciResponse(d) })
 		})

@@ -27,8 +27,8 @@ type reader struct {
 	blockchain blockchainHealth
 
 	byGET       atomic.Bool // calls take the GET form
-	postRefused atomic.Bool // a proxy has plainly refused the other, so no poll tries it
-	postServed  atomic.Bool
+	postRefused atomic.Bool // a proxy has plainly refused POST, so no poll tries it
+	postServed  atomic.Bool // some POST has succeeded
 }
 
 // Status implements source.Reader.
@@ -93,7 +93,8 @@ func (r *reader) blocks(ctx context.Context, batch *source.Batch, heights []int6
 	awaited := newAwaited(heights)
 	return r.sendAll(ctx, batch, callsAt(batch, methodBlock, heights), func(d *fromjson.Decoder) {
 		header := d.Block()
-		if awaited.arrive(d, header.Height) {
+		awaited.arrive(d, header.Height)
+		if d.Err() == nil {
 			d.Check(batch.SetHeader(header))
 		}
 	})
@@ -104,7 +105,8 @@ func (r *reader) results(ctx context.Context, batch *source.Batch) error {
 	awaited := newAwaited(heights)
 	return r.sendAll(ctx, batch, callsAt(batch, methodResults, heights), func(d *fromjson.Decoder) {
 		results := d.Results()
-		if awaited.arrive(d, results.Height) {
+		awaited.arrive(d, results.Height)
+		if d.Err() == nil {
 			d.Check(batch.SetResults(results))
 		}
 	})
@@ -122,15 +124,14 @@ func newAwaited(heights []int64) awaited {
 }
 
 // arrive ticks off a height, and fails the reply if it was not awaited.
-func (a awaited) arrive(d *fromjson.Decoder, height int64) bool {
+func (a awaited) arrive(d *fromjson.Decoder, height int64) {
 	switch {
 	case d.Err() != nil:
-		return false
+		return
 	case height == 0:
 		d.Failf("an answer is hollow: it names no height")
 	case !a[height]:
 		d.Failf("an answer is for height %d, in place of one that was asked for", height)
 	}
 	delete(a, height)
-	return d.Err() == nil
 }

@@ -100,7 +100,8 @@ func jsonTx(d *fromjson.Decoder) (tx foundTx) {
 			}
 		case "data":
 			var err error
-			if tx.result.Data, err = hex.AppendDecode(nil, d.String()); err == nil {
+			tx.result.Data, err = hex.AppendDecode(nil, d.String())
+			if err == nil {
 				hashed++
 			}
 		case "gas_wanted":

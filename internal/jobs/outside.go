@@ -11,9 +11,9 @@ import (
 	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
-// Bury records as a dead letter some work that failed outside the queue. Its kind needs
+// RecordDead records as a dead letter some work that failed outside the queue. Its kind needs
 // [Client.OnRetry] in place of a handler.
-func (c *Client) Bury(ctx context.Context, tx pgx.Tx, task Task, attempts int, reason string) error {
+func (c *Client) RecordDead(ctx context.Context, tx pgx.Tx, task Task, attempts int, reason string) error {
 	if err := c.Drop(ctx, tx, task.Args); err != nil {
 		return err
 	}
@@ -32,11 +32,11 @@ func (c *Client) CountDeadIn(ctx context.Context, queue string) (n int, err erro
 }
 
 // OnRetry has the dead letters of a kind retried by redo, in the transaction that removes them.
-func (c *Client) OnRetry(kind string, redo DismissFunc) { c.redone[kind] = redo }
+func (c *Client) OnRetry(kind string, redo Hook) { c.onRetry[kind] = redo }
 
-// redoBuried retries those of the jobs whose kind has an OnRetry, and returns how many there were.
-func (c *Client) redoBuried(ctx context.Context, ids []int64) (n int, err error) {
-	for kind, redo := range c.redone {
+// redoRecorded retries those of the jobs whose kind has an OnRetry, and returns how many there were.
+func (c *Client) redoRecorded(ctx context.Context, ids []int64) (n int, err error) {
+	for kind, redo := range c.onRetry {
 		err := c.db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
 			chosen := river.NewJobDeleteManyParams().Kinds(kind).Where(isDead+" AND id = ANY(@chosen)", river.NamedArgs{"chosen": ids})
 			removed, err := c.river.JobDeleteManyTx(ctx, tx, chosen.First(riverPage))
