@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"log/slog"
 	"maps"
 	"net/http"
@@ -93,19 +94,31 @@ func Fetch[T any](ctx context.Context, c Client, req fleet.Request) (T, error) {
 	}
 }
 
+// maxSpareBody is the most that goes into a reused buffer, whose doubling would cost a long reply four times its size.
+const maxSpareBody = 4 << 20
+
 var spareBodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
+func readBody(from io.Reader, spare *bytes.Buffer) ([]byte, error) {
+	spare.Reset()
+	_, err := spare.ReadFrom(io.LimitReader(from, maxSpareBody))
+	if err != nil || spare.Len() < maxSpareBody {
+		return spare.Bytes(), err
+	}
+	return io.ReadAll(io.MultiReader(spare, from))
+}
+
 func decode[T any](r *fleet.Reply, reply *T, explain func(int, []byte) *fleet.Fault) error {
-	body, _ := spareBodies.Get().(*bytes.Buffer)
-	defer spareBodies.Put(body)
-	body.Reset()
-	if _, err := body.ReadFrom(r.Body); err != nil {
+	spare, _ := spareBodies.Get().(*bytes.Buffer)
+	defer spareBodies.Put(spare)
+	body, err := readBody(r.Body, spare)
+	if err != nil {
 		return err
 	}
 	var fault *fleet.Fault
-	err := json.Unmarshal(body.Bytes(), reply)
+	err = json.Unmarshal(body, reply)
 	if err != nil {
-		fault = explain(r.Status, body.Bytes())
+		fault = explain(r.Status, body)
 	} else if verdict, ok := any(reply).(Verdict); ok {
 		fault = verdict.Fault()
 	}
