@@ -56,7 +56,10 @@ func (b *Basalt) StartProgram(path string, args ...string) *Process {
 		if _, report, raced := strings.Cut(output, "WARNING: DATA RACE"); raced {
 			b.t.Errorf("%s met a data race:%.6000s", p.cmd, report)
 		}
-		if b.t.Failed() {
+		// The end of a crash's output is only the last goroutine's stack.
+		if _, report, crashed := strings.Cut(output, "\nfatal error: "); crashed && b.t.Failed() {
+			b.t.Logf("%s crashed: %.3000s", p.cmd, report)
+		} else if b.t.Failed() {
 			b.t.Logf("%s\n%s", p.cmd, output[max(0, len(output)-3000):])
 		}
 	})
