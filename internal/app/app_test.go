@@ -18,6 +18,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/logs"
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/sim"
 	"github.com/basalt-indexer/basalt/internal/sim/truth"
 	"github.com/basalt-indexer/basalt/internal/sim/walletsim"
@@ -139,7 +140,8 @@ wallets:
 		t.Errorf("the handler's figures are %+v, %v", data.Days, err)
 	}
 
-	p.do(monitor.Command{Op: monitor.StartBenchmark}, "Measuring") // the stop must end this too
+	p.do(monitor.Command{Op: monitor.Reindex, Heights: span.Range{From: 1, To: 110}}, "Started") // the stop must end these too
+	p.do(monitor.Command{Op: monitor.StartBenchmark}, "Measuring")
 	p.stop()
 	simtest.Check(t, database, chain, truth.Want{From: 1, To: 110, Rollup: true})
 }
