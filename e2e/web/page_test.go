@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -137,4 +138,57 @@ func TestDeadLettersOnAPhone(t *testing.T) {
 		t.Errorf("the browser complained: %v", page.complaints)
 	}
 	s.Stop()
+}
+
+func TestThePageOfSeveralHandlersUnderRetention(t *testing.T) {
+	t.Parallel()
+	chain := sim.NewChain(sim.ChainOptions{Tip: 1000, BlockTime: time.Hour, TipTime: time.Now()})
+	node := simtest.Node(t, chain, sim.NodeOptions{})
+	bad := int64(950)
+	for chain.TxCount(bad) == 0 {
+		bad++
+	}
+	node.Inject(sim.Rule{Fault: sim.MissingResults, From: bad, To: bad, Method: "block_results"})
+	gone := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(gone.Close)
+	b := harness.New(t)
+	b.UseDatabase(pgtest.URL(t))
+	b.Configure(harness.Network(harness.RPC(node.URL())), "indexer: {keep: 10d, failure_max_retries: 1}", "chain_tables: [blocks]",
+		fmt.Sprintf("alerts: {after: 0, webhooks: [%q]}", gone.URL))
+	s := open(t, b.Start())
+	s.await("/api/status", 200, `"state":"following"`, `"expired_ranges"`)
+
+	page := newBrowser(t)
+	page.resize(390, 844)
+	var away atomic.Bool
+	page.visit(behindAPrefix(t, s.url, func(r *http.Request) bool { return away.Load() && r.URL.Path == "/api/monitor/data" }))
+	page.await(`$("#alerts")?.innerText.includes("2 dead letters") && $("#warnings").innerText.includes("alert webhook")`)
+	page.await(`$("#cards [data-key=Lag]") && !$("#cards [data-key=Indexed]")`) // expired heights are not still to go
+	page.want(`$("#alerts").children.length == 1 && $("#cards").offsetTop < $("#warnings").offsetTop`)
+	page.picture("several-overview")
+
+	page.holds(`location.hash = "dead"`)
+	page.await(`$$(".letter summary").length == 2 && new Set($$(".letter summary").map(row => row.innerText)).size == 2`)
+	page.picture("several-dead")
+
+	page.holds(`location.hash = "endpoints"`)
+	page.await(`!$("#tab-endpoints").hidden && new Set($$(".endpoint .card").map(card => card.offsetTop)).size == 2`)
+	page.picture("several-endpoints")
+
+	away.Store(true)
+	page.holds(`location.hash = "data"`)
+	page.await(`$("#tab-data").innerText.includes("Cannot read the figures")`)
+	away.Store(false)
+	page.await(`$("#data-failure").hidden && $$("#chains .mono").some(name => name.textContent.length > 5)`)
+	page.want(`$$("#chains .mono").every(name => name.clientHeight < 25) && document.documentElement.scrollWidth <= innerWidth`)
+	page.picture("several-data")
+
+	// A backfill beside wallets has eight cards, which make two full rows.
+	page.resize(1280, 900)
+	page.holds(`location.hash = "overview"`)
+	page.await(`!$("#tab-overview").hidden && ($("#cards").append(...$$("#cards .card").slice(0, 8 - $("#cards").children.length).map(card => card.cloneNode(true))),
+		$$("#cards .card").filter(card => card.offsetTop == $("#cards .card").offsetTop).length == 4)`)
+
+	s.Stop()
+	page.await(`!$("#stale").hidden && !$(".alert:not(#stale, #data-failure)") && $(".badge").textContent == ""`)
 }

@@ -1,4 +1,4 @@
-import { byId, fill, list, setAttr, setTone } from "./dom.js";
+import { byId, fill, list, setAttr, setText, setTone } from "./dom.js";
 import * as f from "./format.js";
 
 const slotTones = { ok: "good", failed: "bad", running: "accent", missing: "dim" };
@@ -25,7 +25,13 @@ function drawSnapshotter(node, { name, slots }) {
   }, (slot) => slot.date);
 }
 
+export function drawDataFailure(why) {
+  setText(byId("data-failure"), `Cannot read the figures; still trying. ${why}`);
+  byId("data-failure").hidden = false;
+}
+
 export function drawData(data) {
+  byId("data-failure").hidden = true;
   byId("days-panel").hidden = byId("tops").hidden = !data.days?.length;
   if (data.days?.length) drawDays(data.days);
   drawUsage(byId("providers"), data.top_providers ?? []);

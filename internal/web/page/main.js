@@ -1,4 +1,4 @@
-import { drawData, drawSnapshots } from "./data.js";
+import { drawData, drawDataFailure, drawSnapshots } from "./data.js";
 import { deadQuery, drawDead, drawDeadFailure, watchDeadControls } from "./dead.js";
 import { byId, fill, list, setText, setTone } from "./dom.js";
 import { drawEndpoints } from "./endpoints.js";
@@ -40,10 +40,17 @@ function drawState(s) {
     openLetters: open ? f.short(open) : "",
     process: `Basalt ${s.process.version} on ${s.process.host} · up ${f.duration(f.secondsBetween(s.process.started_at, s.at))} · ${f.bytes(s.process.memory_bytes)} of memory`,
   });
-  list(byId("alerts"), "t-alert", s.problems, (node, problem) => drawProblem(node, problem, s.at), (problem) => `${problem.kind} ${problem.subject}`);
+  drawProblems(s.problems, s.at);
   drawOverview(s);
   drawEndpoints(s);
   if (!s.graphql) showGraphQL("off");
+}
+
+// Warnings stand below the overview's figures, since a few of them would fill a phone's screen on every tab.
+function drawProblems(problems, now) {
+  const draw = (id, some) => list(byId(id), "t-alert", some, (node, problem) => drawProblem(node, problem, now), (problem) => `${problem.kind} ${problem.subject}`);
+  draw("alerts", problems.filter((problem) => problem.severity !== "warning"));
+  draw("warnings", problems.filter((problem) => problem.severity === "warning"));
 }
 
 function drawProblem(node, problem, now) {
@@ -62,8 +69,8 @@ function drawStale() {
   const age = answeredAt ? ` What is shown is ${f.duration((Date.now() - answeredAt) / 1000)} old.` : "";
   setTitle("✕ no answer");
   document.body.classList.add("stale");
-  fill(document.body, { state: ["no answer", "bad"] });
-  byId("alerts").replaceChildren();
+  fill(document.body, { state: ["no answer", "bad"], openLetters: "" });
+  drawProblems([]);
   setText(byId("stale"), `Basalt does not answer; still trying.${age}`);
   byId("stale").hidden = false;
 }
@@ -73,7 +80,7 @@ showTab();
 poll("page/state", 1000, { inBackground: true, draw: drawState, failed: drawStale });
 poll("page/dates", 5000, { wanted: showing("overview"), draw: setDates });
 poll("page/snapshots", 3000, { wanted: showing("overview"), draw: drawSnapshots });
-poll("api/monitor/data", 5000, { wanted: showing("data"), draw: drawData });
+poll("api/monitor/data", 5000, { wanted: showing("data"), draw: drawData, failed: drawDataFailure });
 watchDeadControls(poll("api/monitor/dead-letters", 3000, { wanted: showing("dead"), body: deadQuery, draw: drawDead, failed: drawDeadFailure }));
 poll("graphql", 3000, {
   wanted: () => last?.graphql && showing("graphql")(),

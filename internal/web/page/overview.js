@@ -15,7 +15,7 @@ const tipHeights = 8;
 
 // backfillOf sums up the handler that is furthest behind, or gives null if no history is left to fetch.
 export function backfillOf({ state, handlers, timelines, chain }) {
-  const missing = (h) => h.window.to - h.window.from + 1 - h.indexed - h.dead - h.dismissed - h.unreachable;
+  const missing = (h) => h.window.to - h.window.from + 1 - h.indexed - (h.expired ?? 0) - h.dead - h.dismissed - h.unreachable;
   const left = Math.max(0, ...handlers.map(missing));
   if (!timelines || left === 0 || (state !== "backfilling" && left <= chain.lag + tipHeights)) return null;
   return { left, percent: Math.min(...timelines.map((t) => t.percent)), seconds: Math.max(...handlers.map((h) => h.eta_ns)) / 1e9 };
