@@ -36,8 +36,9 @@ test: postgres ## Run every test, end-to-end ones included (TESTFLAGS='-run X -v
 test-unit: postgres ## Run the tests outside e2e/
 	$(WITH_PG) go test $(TESTFLAGS) ./...
 
+# By default the detector sleeps for a second at the end of each package.
 test-race: postgres ## Run the tests outside e2e/, and one fault simulation, under the race detector
-	RAPID_CHECKS=10 $(WITH_PG) go test -race -count=1 $(TESTFLAGS) ./...
+	RAPID_CHECKS=10 GORACE=atexit_sleep_ms=50 $(WITH_PG) go test -race -count=1 $(TESTFLAGS) ./...
 	BASALT_RACE=1 $(WITH_PG) go -C e2e test -count=1 ./indexing -run 'TestSimulation/seed=0001'
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint on all code, tests included

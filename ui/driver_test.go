@@ -104,8 +104,9 @@ func (d *driver) press(words string) *driver {
 
 func (d *driver) sees(texts ...string) *driver {
 	d.t.Helper()
+	screen := d.m.View()
 	for _, text := range texts {
-		if screen := d.m.View(); !strings.Contains(screen, text) {
+		if !strings.Contains(screen, text) {
 			d.t.Fatalf("the screen lacks %q:\n%s", text, screen)
 		}
 	}

@@ -121,7 +121,14 @@ func (deadSource) Counts(context.Context) (monitor.DeadCounts, error) {
 }
 
 func (s deadSource) Letters(_ context.Context, each func(*monitor.DeadRow)) error {
-	for _, row := range slices.SortedFunc(slices.Values(s), func(a, b monitor.DeadRow) int { return int(a.Heights.From - b.Heights.From) }) {
+	sorted := make([]*monitor.DeadRow, len(s))
+	for i := range s {
+		sorted[i] = &s[i]
+	}
+	slices.SortFunc(sorted, func(a, b *monitor.DeadRow) int { return int(a.Heights.From - b.Heights.From) })
+	var row monitor.DeadRow
+	for _, next := range sorted {
+		row = *next
 		each(&row)
 	}
 	return nil

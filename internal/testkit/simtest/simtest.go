@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"slices"
 	"strconv"
+	"sync"
 	"testing"
 	"time"
 
@@ -35,13 +36,25 @@ func Check(t testing.TB, url string, source truth.Source, want truth.Want) truth
 	return summary
 }
 
-// Recording is heights 55 to 154 of a real Lava node.
+// recorded is parsed once for all the tests of a package, since that costs more than most of them do.
+var recorded struct {
+	sync.Mutex
+	recording *sim.Recording
+}
+
+// Recording is heights 55 to 154 of a real Lava node. It never changes.
 func Recording(t testing.TB) *sim.Recording {
 	t.Helper()
+	recorded.Lock()
+	defer recorded.Unlock()
+	if recorded.recording != nil {
+		return recorded.recording
+	}
 	read := func(name string) []byte { return samples.Read(t, "lava/run/"+name+".jsonl.gz") }
-	return must[*sim.Recording](t)(sim.NewRecording(sim.RecordedReplies{
+	recorded.recording = must[*sim.Recording](t)(sim.NewRecording(sim.RecordedReplies{
 		Block: read("block"), BlockResults: read("block_results"), LCDBlock: read("lcd_blocks"), LCDTxSearch: read("lcd_tx_search"),
 	}))
+	return recorded.recording
 }
 
 // Rows is a truth written out by height.

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/cockroachdb/pebble"
@@ -59,7 +61,44 @@ const keyCount = 1000
 
 func keyOf(i int) []byte { return fmt.Appendf(nil, "H:%d", i) }
 
-// onEachBackend fills a database with random writes, overwrites and deletions, and returns what they leave.
+// filled is a closed database, and what its keys hold.
+type filled struct {
+	files fstest.MapFS
+	want  map[string][]byte
+}
+
+// fill makes a database of random writes, overwrites and deletions.
+func fill(t *testing.T, open func(*testing.T, string) writer) filled {
+	made := filled{files: fstest.MapFS{}, want: map[string][]byte{}}
+	folder := t.TempDir()
+	db := open(t, folder)
+	random := rand.NewChaCha8([32]byte{1})
+	pick := rand.New(random)
+	for range 4 * keyCount {
+		key := keyOf(pick.IntN(keyCount))
+		var value []byte
+		if pick.IntN(5) > 0 {
+			value = make([]byte, pick.IntN(200))
+			_, _ = random.Read(value)
+		}
+		check(t, db.put(key, value))
+		made.want[string(key)] = value
+	}
+	check(t, db.close())
+	entries, err := os.ReadDir(folder)
+	check(t, err)
+	for _, entry := range entries {
+		data, err := os.ReadFile(filepath.Join(folder, entry.Name()))
+		check(t, err)
+		made.files[entry.Name()] = &fstest.MapFile{Data: data}
+	}
+	return made
+}
+
+// filledByBackend lets the tests, which run one at a time, share the cost of filling.
+var filledByBackend = map[string]filled{}
+
+// onEachBackend runs a test on its own copy of a filled database of each kind.
 func onEachBackend(t *testing.T, test func(t *testing.T, folder string, want map[string][]byte, reopen func() writer)) {
 	for name, open := range map[string]func(*testing.T, string) writer{
 		"goleveldb":     levelDBWriter,
@@ -67,23 +106,12 @@ func onEachBackend(t *testing.T, test func(t *testing.T, folder string, want map
 		"newest pebble": pebbleWriter(pebble.FormatNewest),
 	} {
 		t.Run(name, func(t *testing.T) {
-			folder := t.TempDir()
-			db := open(t, folder)
-			random := rand.NewChaCha8([32]byte{1})
-			pick := rand.New(random)
-			want := map[string][]byte{}
-			for range 4 * keyCount {
-				key := keyOf(pick.IntN(keyCount))
-				var value []byte
-				if pick.IntN(5) > 0 {
-					value = make([]byte, pick.IntN(200))
-					_, _ = random.Read(value)
-				}
-				check(t, db.put(key, value))
-				want[string(key)] = value
+			if _, known := filledByBackend[name]; !known {
+				filledByBackend[name] = fill(t, open)
 			}
-			check(t, db.close())
-			test(t, folder, want, func() writer { return open(t, folder) })
+			folder := t.TempDir()
+			check(t, os.CopyFS(folder, filledByBackend[name].files))
+			test(t, folder, maps.Clone(filledByBackend[name].want), func() writer { return open(t, folder) })
 		})
 	}
 }
