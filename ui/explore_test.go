@@ -56,7 +56,8 @@ func TestASearchStopsWhenItIsLeft(t *testing.T) {
 	d.m.press(keyMsg("enter"))
 	d.m.press(keyMsg("esc"))
 	d.run(d.m.flush(nil))
-	if d.tick(); d.searches != 1 {
+	d.tick()
+	if d.searches != 1 {
 		t.Errorf("%d pages were searched", d.searches)
 	}
 }

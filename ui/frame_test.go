@@ -37,7 +37,8 @@ func TestMergedKeysAreSeparatedButAPasteIsNot(t *testing.T) {
 	d.send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("q7\x1b"), Paste: true})
 	d.sees("Filter: q7")
 	d.send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("2"), Alt: true}) // esc, then 2
-	if d.sees("[2 Endpoints]").sent(); d.stops != 0 {
+	d.sees("[2 Endpoints]").sent()
+	if d.stops != 0 {
 		t.Error("a pasted or typed q stopped indexing")
 	}
 }
@@ -87,7 +88,8 @@ func TestCommandsWaitTheirTurnVisibly(t *testing.T) {
 	d := drive(t).press("2")
 	d.m.press(keyMsg("d"))
 	d.m.press(keyMsg("e"))
-	if d.sees("Working on it"); len(d.m.pending) != 1 {
+	d.sees("Working on it")
+	if len(d.m.pending) != 1 {
 		t.Fatalf("%d commands are out at once", len(d.m.pending))
 	}
 	d.run(d.m.flush(nil))
@@ -129,7 +131,8 @@ func TestASnapshotThatNeverComesIsStaleToo(t *testing.T) {
 	for range staleAfter + 1 {
 		d.m.tick()
 	}
-	if d.sees("This picture is 4 s old"); len(d.m.pending) != 1 {
+	d.sees("This picture is 4 s old")
+	if len(d.m.pending) != 1 {
 		t.Errorf("%d requests are waiting on a silent source, want 1", len(d.m.pending))
 	}
 }
@@ -166,7 +169,8 @@ func TestChartsOnALargeScreenAdvanceEveryThirdSecond(t *testing.T) {
 	for i := range 9 {
 		before := d.m.View()
 		d.Now.Rates.BlockHistory = wave(181+i, 1500)[1+i:]
-		if d.tick(); d.m.View() != before {
+		d.tick()
+		if d.m.View() != before {
 			redraws++
 		}
 	}

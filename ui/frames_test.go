@@ -90,7 +90,8 @@ func TestTooSmallSaysBothSizesAndTakesNoOrders(t *testing.T) {
 	d := drive(t).press("3")
 	d.resize(40, 10)
 	d.press("j d").sees("40x10", "60x20").sent()
-	if d.press("q").sees("Stop indexing?").press("y"); d.stops != 1 {
+	d.press("q").sees("Stop indexing?").press("y")
+	if d.stops != 1 {
 		t.Error("q must still stop")
 	}
 }
@@ -157,7 +158,10 @@ func TestChartsSurviveAnyNumber(t *testing.T) {
 	for _, period := range []int{1, len(odd)} {
 		n := 0
 		eachScene(t, func(f *fake) {
-			f.rewrite(reflect.Float64, func(v reflect.Value) { v.SetFloat(odd[n%period]); n++ })
+			f.rewrite(reflect.Float64, func(v reflect.Value) {
+				v.SetFloat(odd[n%period])
+				n++
+			})
 		}, func(*driver) {})
 	}
 	eachScene(t, func(f *fake) { f.rewrite(reflect.Float64, reflect.Value.SetZero) }, func(d *driver) { d.lacks("NaN").lacks("0.0 ms") })
@@ -165,7 +169,10 @@ func TestChartsSurviveAnyNumber(t *testing.T) {
 
 func TestEveryListMayBeEmpty(t *testing.T) {
 	eachScene(t, func(f *fake) { f.rewrite(reflect.Slice, reflect.Value.SetZero) }, func(*driver) {})
-	eachScene(t, func(f *fake) { f.world = world{}; f.setDead(nil) }, func(*driver) {})
+	eachScene(t, func(f *fake) {
+		f.world = world{}
+		f.setDead(nil)
+	}, func(*driver) {})
 }
 
 func TestASCIIOnly(t *testing.T) {

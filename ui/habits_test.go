@@ -47,7 +47,8 @@ func TestQLeadsBackFromEveryDetail(t *testing.T) {
 	for _, keys := range []string{"1 enter", "2 enter", "3 enter", "5 enter", "6 enter", "8 enter"} {
 		d := drive(t, attached).press(keys[:1])
 		list := d.m.View()
-		if d.press(keys[1:]).sees("q back").press("q"); d.m.View() != list || len(d.messages) > 0 {
+		d.press(keys[1:]).sees("q back").press("q")
+		if d.m.View() != list || len(d.messages) > 0 {
 			t.Errorf("after %s q there is %v and\n%s", keys, d.messages, d.m.View())
 		}
 	}
@@ -55,14 +56,16 @@ func TestQLeadsBackFromEveryDetail(t *testing.T) {
 
 func TestQAsksBeforeItStops(t *testing.T) {
 	d := drive(t).press("q").sees("Stop indexing?").lacks("detach").press("q").lacks("Stop indexing?").press("q d").sees("cannot move")
-	if d.press("q y").sees("Basalt is stopping"); d.stops != 1 {
+	d.press("q y").sees("Basalt is stopping")
+	if d.stops != 1 {
 		t.Errorf("%d stops", d.stops)
 	}
 	refusal := errors.New("the settings no longer load")
 	d = drive(t, func(_ *fake, o *Options) { o.Detach = func() error { return refusal } })
 	d.press("q").sees("d detach").press("d").sees("Not detached: the settings")
 	refusal = nil
-	if d.press("q d").sees("moving to the background"); d.stops != 0 {
+	d.press("q d").sees("moving to the background")
+	if d.stops != 0 {
 		t.Errorf("%d stops", d.stops)
 	}
 }

@@ -33,7 +33,10 @@ func after(r *http.Request, d time.Duration, status int) (*http.Response, error)
 }
 
 func get(ctx context.Context, e *Endpoint) error {
-	return e.Send(ctx, Request{}, func(r *Reply) error { _, err := io.Copy(io.Discard, r.Body); return err })
+	return e.Send(ctx, Request{}, func(r *Reply) error {
+		_, err := io.Copy(io.Discard, r.Body)
+		return err
+	})
 }
 
 func start(t *testing.T, opts Options, serve server, specs ...Spec) *Fleet {
@@ -41,7 +44,8 @@ func start(t *testing.T, opts Options, serve server, specs ...Spec) *Fleet {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if f.client.Transport = serve; opts.Probe != nil {
+	f.client.Transport = serve
+	if opts.Probe != nil {
 		go f.Run(t.Context())
 		synctest.Wait()
 	}
@@ -129,7 +133,8 @@ func TestRetryAfterOutlastsTheCooldown(t *testing.T) {
 		var asked []time.Duration
 		began := time.Now()
 		f := start(t, Options{}, func(r *http.Request) (*http.Response, error) {
-			if asked = append(asked, time.Since(began)); len(asked) > 1 {
+			asked = append(asked, time.Since(began))
+			if len(asked) > 1 {
 				return after(r, time.Second, 200)
 			}
 			return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"30"}}, Body: http.NoBody}, nil
@@ -145,7 +150,8 @@ func TestOnlyNetworkErrorsAreRetriedInPlace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		asked := map[string]int{}
 		f := start(t, Options{}, func(r *http.Request) (*http.Response, error) {
-			if asked[r.Host]++; r.Host == "a" {
+			asked[r.Host]++
+			if r.Host == "a" {
 				return nil, io.EOF
 			}
 			return reply(503, "busy")

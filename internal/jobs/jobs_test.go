@@ -166,7 +166,10 @@ func TestUndecodableAndPanickingJobsDieAtOnce(t *testing.T) {
 		}
 	}
 	tidied := 0
-	p.OnDismiss("chore", func(context.Context, pgx.Tx, []byte) error { tidied++; return nil })
+	p.OnDismiss("chore", func(context.Context, pgx.Tx, []byte) error {
+		tidied++
+		return nil
+	})
 	if n, err := p.DismissDead(t.Context(), 1, 2, 3, 4); n != 3 || tidied != 2 || err != nil {
 		t.Fatalf("dismissed %d, tidied %d, %v", n, tidied, err)
 	}

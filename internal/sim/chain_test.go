@@ -46,7 +46,8 @@ func readPayments(height int64, block wireBlock, eventsBefore int, txs []wireTx,
 	index := eventsBefore - 1
 	for i, tx := range txs {
 		for _, e := range tx.Events {
-			if index++; e.Type != "lava_relay_payment" {
+			index++
+			if e.Type != "lava_relay_payment" {
 				continue
 			}
 			_, suffix, _ := strings.Cut(plain(e.Attributes[0].Key), ".")
@@ -54,7 +55,10 @@ func readPayments(height int64, block wireBlock, eventsBefore int, txs []wireTx,
 			for _, a := range e.Attributes {
 				values[strings.TrimSuffix(plain(a.Key), "."+suffix)] = plain(a.Value)
 			}
-			number := func(text string) int64 { n, _ := strconv.ParseInt(text, 10, 64); return n }
+			number := func(text string) int64 {
+				n, _ := strconv.ParseInt(text, 10, 64)
+				return n
+			}
 			scores := func(prefix string) (scores [3]sim.Score) {
 				for j, name := range []string{"Availability", "Latency", "Sync"} {
 					value, err := strconv.ParseFloat(values[prefix+name], 64)
@@ -98,7 +102,8 @@ func TestReaderAgreesWithTheRecordedRows(t *testing.T) {
 	total := 0
 	for height := int64(55); height <= 154; height++ {
 		got := paymentsOverRPC(t, node, height, sim.Comet37)
-		if total += len(got); !slices.Equal(got, want[height]) {
+		total += len(got)
+		if !slices.Equal(got, want[height]) {
 			t.Fatalf("height %d:\n got %v\nwant %v", height, got, want[height])
 		}
 	}
@@ -181,7 +186,8 @@ func TestBenchmarkShapes(t *testing.T) {
 	empty := 0
 	for height := int64(1); height <= sparse.Tip(); height++ {
 		if sparse.TxCount(height) == 0 {
-			if empty++; len(sparse.Events(height)) != 200 {
+			empty++
+			if len(sparse.Events(height)) != 200 {
 				t.Fatalf("empty block %d has %d events", height, len(sparse.Events(height)))
 			}
 		}

@@ -36,7 +36,8 @@ type Signature struct {
 	Signed           bool
 }
 
-// Signatures returns those of a height of a Decodable chain. The first block has none.
+// Signatures says which validators signed at a height of a Decodable chain. The first block has
+// no signatures.
 func (c *Chain) Signatures(height int64) (all []Signature) {
 	for i, s := range c.signersAt(height) {
 		all = append(all, Signature{fmt.Sprintf("%X", s.address), s.moniker, c.signed(height, i)})

@@ -19,7 +19,8 @@ func TestSearchFindsTheFirstBlockAtATime(t *testing.T) {
 		second := rapid.Int64Range(0, head/perSecond+3).Draw(t, "second")
 		want, probes := min(max(second*perSecond, first), head), 0
 		blocks := timeline.Timeline{TimeOf: func(_ context.Context, block int64) (time.Time, error) {
-			if probes++; block < first || block > head || head-block > 8*(head-want+1) {
+			probes++
+			if block < first || block > head || head-block > 8*(head-want+1) {
 				t.Fatalf("block %d was probed", block)
 			}
 			return time.Unix(block/perSecond, 0), nil

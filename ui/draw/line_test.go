@@ -35,7 +35,8 @@ func TestWrapLosesOnlySpaces(t *testing.T) {
 		line, w := anyLine(t), rapid.IntRange(2, 30).Draw(t, "w")
 		var joined string
 		for _, row := range line.Wrap(w) {
-			if joined += row.String(); row.Width() > w {
+			joined += row.String()
+			if row.Width() > w {
 				t.Fatalf("%q is wider than %d", row, w)
 			}
 		}

@@ -33,13 +33,16 @@ func TestALateAnswerIsDropped(t *testing.T) {
 	for n := 1; n <= 3; n++ {
 		q.Ask(frame, n)
 	}
-	if frame.answer(t); q.Loaded {
+	frame.answer(t)
+	if q.Loaded {
 		t.Fatalf("took %d, the answer to an old question", q.Answer)
 	}
-	if frame.answer(t); q.Answer != 30 {
+	frame.answer(t)
+	if q.Answer != 30 {
 		t.Fatalf("got %d, want 30", q.Answer)
 	}
-	if q.Want(frame, 3); len(frame.waiting) != 0 {
+	q.Want(frame, 3)
+	if len(frame.waiting) != 0 {
 		t.Error("asked for what it already has")
 	}
 }

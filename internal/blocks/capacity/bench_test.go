@@ -83,8 +83,11 @@ func TestSweepMeasuresAdvisesAndApplies(t *testing.T) {
 			Plan:       DefaultPlan,
 			Targets:    []Target{(&queue{slots: 4}).target("=small"), (&queue{slots: 64}).target("large"), (&queue{slots: 999}).target("vast")},
 			MaxWorkers: 150,
-			Hold:       func(context.Context) func() { held.Add(1); return func() { held.Add(-1) } },
-			Apply:      func(_ []string, a monitor.BenchAdvice) { applied = a },
+			Hold: func(context.Context) func() {
+				held.Add(1)
+				return func() { held.Add(-1) }
+			},
+			Apply: func(_ []string, a monitor.BenchAdvice) { applied = a },
 		})
 		if err := b.Start(b.Plan()); err != nil {
 			t.Fatal(err)

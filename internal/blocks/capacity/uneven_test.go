@@ -67,7 +67,8 @@ func TestVerdictsAndKneeAgreeOnUnevenBlocks(t *testing.T) {
 			}
 		})
 	}
-	if t.Logf("the knee was found in %d of %d sweeps", right, sweeps); right < sweeps-2 {
+	t.Logf("the knee was found in %d of %d sweeps", right, sweeps)
+	if right < sweeps-2 {
 		t.Fail()
 	}
 }

@@ -62,7 +62,8 @@ func TestALettersLife(t *testing.T) {
 	expect := func(step string, err error, want coverage.Standing) {
 		t.Helper()
 		got, readErr := coverage.Standings(ctx, db.Pool, []string{"h"}, coverage.Everywhere)
-		if eventstest.Must(t, errors.Join(err, readErr)); !reflect.DeepEqual(got["h"], want) {
+		eventstest.Must(t, errors.Join(err, readErr))
+		if !reflect.DeepEqual(got["h"], want) {
 			t.Fatalf("after %s: %+v, want %+v", step, got["h"], want)
 		}
 	}

@@ -57,7 +57,8 @@ func run(t *testing.T, kind source.Kind, urls ...string) *running {
 		opts.Endpoints = append(opts.Endpoints, source.Endpoint{Kind: kind, Spec: fleet.Spec{URL: url}})
 	}
 	var err error
-	if r.Pool, err = source.NewPool(opts); err != nil {
+	r.Pool, err = source.NewPool(opts)
+	if err != nil {
 		t.Fatal(err)
 	}
 	ctx, stop := context.WithCancel(t.Context())

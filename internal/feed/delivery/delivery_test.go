@@ -65,7 +65,11 @@ func (r *rig) host(sinks ...config.Sink) (runner *delivery.Runner, stop func()) 
 			r.t.Error(err)
 		}
 	})
-	stop = func() { cancel(); running.Wait(); runner.Set.Close() }
+	stop = func() {
+		cancel()
+		running.Wait()
+		runner.Set.Close()
+	}
 	r.t.Cleanup(stop)
 	return runner, stop
 }

@@ -36,7 +36,8 @@ func expectRollup(t *testing.T, db *pg.DB) {
 	var names, wrong []string
 	for _, c := range totalColumns {
 		differs := "got.%[1]s IS DISTINCT FROM due.%[1]s"
-		if names = append(names, c.name); c.kind == "float8" {
+		names = append(names, c.name)
+		if c.kind == "float8" {
 			differs += " AND (abs(got.%[1]s - due.%[1]s) <= 1e-12 * due.%[1]s) IS NOT TRUE"
 		}
 		wrong = append(wrong, fmt.Sprintf(differs, c.name))

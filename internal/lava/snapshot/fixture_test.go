@@ -53,7 +53,8 @@ func newFixture(t *testing.T) *fixture {
 	f := &fixture{T: t, months: 1, node: snapshottest.NewNode(t), quotes: map[string][]snapshottest.Reply{}}
 	f.slot.At = f.node.TimeOf(snapshottest.Height)
 	var err error
-	if f.db, err = pg.Open(t.Context(), pg.Options{URL: pgtest.URL(t), PoolSize: 1}); err != nil {
+	f.db, err = pg.Open(t.Context(), pg.Options{URL: pgtest.URL(t), PoolSize: 1})
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(f.db.Close)

@@ -81,7 +81,8 @@ func FuzzAgainstEncodingJSON(f *testing.F) {
 		for _, wrap := range []func(io.Reader) io.Reader{iotest.DataErrReader, iotest.OneByteReader} {
 			s := New(wrap(bytes.NewReader(input)))
 			got := tree(s, 0)
-			if s.End(); (s.Err() == nil) != valid || valid && !reflect.DeepEqual(got, want) {
+			s.End()
+			if (s.Err() == nil) != valid || valid && !reflect.DeepEqual(got, want) {
 				t.Fatalf("read %v (%v); encoding/json gives %v (valid: %v)", got, s.Err(), want, valid)
 			}
 			s.Release()
@@ -100,7 +101,8 @@ func TestEveryCutIsAnError(t *testing.T) {
 	whole := `{"log":"` + strings.Repeat(`[{\"a\":\"b\\\\\"}]`, 9) + `","events":[{"type":"x"}]}`
 	for n := range len(whole) {
 		s := New(strings.NewReader(whole[:n]))
-		if s.Skip(); s.Err() == nil {
+		s.Skip()
+		if s.Err() == nil {
 			t.Fatalf("no error for the first %d bytes", n)
 		}
 	}
@@ -109,7 +111,10 @@ func TestEveryCutIsAnError(t *testing.T) {
 func TestLongStringGrowsTheWindow(t *testing.T) {
 	long, grown := strings.Repeat("ab", windowSize), 0
 	s := New(strings.NewReader(`["` + long + `\n"]`))
-	s.Grow = func(bytes int) error { grown += bytes; return nil }
+	s.Grow = func(bytes int) error {
+		grown += bytes
+		return nil
+	}
 	if got := tree(s, 0); !reflect.DeepEqual(got, []any{long + "\n"}) || grown != 3*windowSize {
 		t.Errorf("error %v, grew by %d", s.Err(), grown)
 	}

@@ -58,7 +58,8 @@ func (n nodes) plantMishaps(chain *sim.Chain) (mishaps []mishap) {
 			for _, node := range n.all() {
 				m.lifts = append(m.lifts, node.Inject(sim.Rule{Fault: at.fault, Method: "block_results", From: height, To: height}))
 			}
-			mishaps, at.count = append(mishaps, m), at.count-1
+			mishaps = append(mishaps, m)
+			at.count--
 		}
 	}
 	return mishaps

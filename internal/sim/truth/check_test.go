@@ -63,7 +63,11 @@ func TestCheckFindsEachKindOfDamage(t *testing.T) {
 	const one = ` WHERE ctid = (SELECT max(ctid) FROM relay_payments WHERE qos_sync > 0)`
 	const uncover = `DELETE FROM indexer_ranges WHERE from_height = 15;`
 	whole := truth.Want{From: 1, To: 40}
-	with := func(change func(*truth.Want)) truth.Want { w := whole; change(&w); return w }
+	with := func(change func(*truth.Want)) truth.Want {
+		w := whole
+		change(&w)
+		return w
+	}
 	partial, rest := with(func(w *truth.Want) { w.Partial = true }), with(func(w *truth.Want) { w.REST = true })
 	rollup := with(func(w *truth.Want) { w.Rollup = true })
 	for _, c := range []struct {
@@ -111,7 +115,8 @@ func load(t *testing.T, conn *pgx.Conn, chain *sim.Chain) int64 {
 		for _, p := range chain.Payments(height) {
 			row := []any{p.Height, p.TxHash[:], p.EventIdx, p.RecordIdx, p.Time(), p.Provider, p.Spec, p.CU, p.RelayNumber}
 			for _, score := range append(p.QoS[:], p.Excellence[:]...) {
-				if row = append(row, nil); score.Valid {
+				row = append(row, nil)
+				if score.Valid {
 					row[len(row)-1] = score.Value
 				}
 			}

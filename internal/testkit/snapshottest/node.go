@@ -81,7 +81,8 @@ func (n *Node) Answer(path string, reply Reply) (restore func()) {
 	return func() {
 		n.mu.Lock()
 		defer n.mu.Unlock()
-		if n.replies[path] = before; !had {
+		n.replies[path] = before
+		if !had {
 			delete(n.replies, path)
 		}
 	}

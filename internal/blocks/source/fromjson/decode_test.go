@@ -77,7 +77,8 @@ func reference(result []byte, encoded bool, filter cosmos.Filter) (events []plai
 				value, _ := base64.StdEncoding.DecodeString(e.Attributes[i].Value)
 				e.Attributes[i].Key, e.Attributes[i].Value = string(key), string(value)
 			}
-			if e.Index, e.Tx, index = index, int32(tx), index+1; len(e.Attributes) == 0 {
+			e.Index, e.Tx, index = index, int32(tx), index+1
+			if len(e.Attributes) == 0 {
 				e.Attributes = nil
 			}
 			if filter.AllTypes || slices.Contains(filter.Types, e.Type) {
@@ -143,7 +144,8 @@ func TestEveryRecordedBlockDecodes(t *testing.T) {
 					got := d.Results()
 					events := got.Events()
 					expected, err := reference(result, want.base64, filter)
-					if d.End(); d.Err() != nil || err != nil || !reflect.DeepEqual(plainEvents(events), expected) {
+					d.End()
+					if d.Err() != nil || err != nil || !reflect.DeepEqual(plainEvents(events), expected) {
 						t.Fatalf("%d events differ from encoding/json's %d (%v, %v)", len(events), len(expected), d.Err(), err)
 					}
 					failed := slices.DeleteFunc(slices.Clone(got.Codes), func(code uint32) bool { return code == 0 })
@@ -167,7 +169,8 @@ func TestEveryRecordedBlockDecodes(t *testing.T) {
 
 func TestGarbledResultsAreRefused(t *testing.T) {
 	d := newDecoder(bytes.NewReader(resultOf(t, "cosmos/dydx-12791634/block_results.json")), cosmos.Filter{})
-	if d.Results(); fleet.ClassOf(d.Err()) != fleet.BadReply || !strings.Contains(d.Err().Error(), "no type") {
+	d.Results()
+	if fleet.ClassOf(d.Err()) != fleet.BadReply || !strings.Contains(d.Err().Error(), "no type") {
 		t.Errorf("got %v", d.Err())
 	}
 }
@@ -191,7 +194,10 @@ func TestFewKeysAreSettledByVersionOrSetting(t *testing.T) {
 // decoder with encoding/json on it.
 func checkGenerated(t *rapid.T) {
 	word := rapid.OneOf(rapid.SampledFrom([]string{"mode", "BeginBlock", "CU.0", `\"}]`, `","value":"`, ""}), rapid.String())
-	quoted := func(s string) string { b, _ := json.Marshal(s); return string(b) }
+	quoted := func(s string) string {
+		b, _ := json.Marshal(s)
+		return string(b)
+	}
 	object := func(t *rapid.T, fields ...string) string {
 		if rapid.IntRange(0, 4).Draw(t, "shuffled") == 0 {
 			return "{ " + strings.Join(rapid.Permutation(fields).Draw(t, "order"), " ,\n") + " }"
@@ -221,7 +227,8 @@ func checkGenerated(t *rapid.T) {
 		d := newDecoder(reply, filter)
 		d.encoding = source.Plain
 		got := plainEvents(d.Results().Events())
-		if d.End(); err != nil || d.Err() != nil || !reflect.DeepEqual(got, want) {
+		d.End()
+		if err != nil || d.Err() != nil || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%s\ngave %v (%v)\nwant %v (%v)", result, got, d.Err(), want, err)
 		}
 	}
