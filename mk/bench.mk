@@ -2,11 +2,11 @@
 
 # SCENARIO is a list of: real tables lookups dense sparse scale bulky tuned roundtrip disk tip hosts large soak, with commas.
 # real needs NODE_RPC=<RPC URL>, and takes NODE_GRPC=<URL>, NODE_REST=<URL>, NODE_HOME=<folder> and FROM=<height>.
-# tables needs all three URLs. For lookups, BLOCKS counts transactions.
+# tables needs all three URLs, and takes JUNO=<checkout with build/juno>. For lookups, BLOCKS counts transactions.
 SCENARIO ?= $(if $(NODE_RPC),real,dense,sparse,scale)
 
 bench: build postgres ## Measure speed and memory (PEER=<lava-indexer> NODE_RPC=<url> SCENARIO=dense,... RUNS=3 BLOCKS=N DURATION=1h)
-	go run ./tools/bench -scenario '$(SCENARIO)' -peer '$(PEER)' \
+	go run ./tools/bench -scenario '$(SCENARIO)' -peer '$(PEER)' -juno '$(JUNO)' \
 		-node '$(NODE_RPC)' -node-grpc '$(NODE_GRPC)' -node-rest '$(NODE_REST)' -node-home '$(NODE_HOME)' $(if $(FROM),-from $(FROM)) \
 		$(if $(RUNS),-runs $(RUNS)) $(if $(BLOCKS),-blocks $(BLOCKS)) $(if $(DURATION),-duration $(DURATION))
 

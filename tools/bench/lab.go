@@ -50,7 +50,8 @@ func (l *lab) connect(ctx context.Context) error {
 	}
 	target.Path = "/bench"
 	l.url = target.String()
-	if l.admin, err = pgx.Connect(ctx, l.server.URL); err != nil {
+	l.admin, err = pgx.Connect(ctx, l.server.URL)
+	if err != nil {
 		return err
 	}
 	backend, err := procStat(int(l.admin.PgConn().PID()))

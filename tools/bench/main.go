@@ -18,6 +18,7 @@ import (
 
 type options struct {
 	basalt, peer string
+	juno         string
 	runs         int
 	blocks       int64
 	duration     time.Duration
@@ -55,6 +56,7 @@ func main() {
 	var opts options
 	flag.StringVar(&opts.basalt, "basalt", "bin/basalt", "the basalt binary")
 	flag.StringVar(&opts.peer, "peer", "", "a lava-indexer binary to compare with")
+	flag.StringVar(&opts.juno, "juno", "", "a Juno checkout with its binary in build/, to compare the chain tables with")
 	flag.IntVar(&opts.runs, "runs", 3, "runs of each program, of which the median counts")
 	flag.Int64Var(&opts.blocks, "blocks", 0, "blocks, in place of the scenario's own number")
 	flag.DurationVar(&opts.duration, "duration", time.Hour, "length of the soak")

@@ -61,7 +61,8 @@ func (l *lab) peerBackfill(ctx context.Context, known names, run func() (sample,
 		if err := errors.Join(l.reset(ctx), l.fillDictionaries(ctx, known)); err != nil {
 			return s, err
 		}
-		if s, err = run(); !errors.Is(err, errPeerStalled) {
+		s, err = run()
+		if !errors.Is(err, errPeerStalled) {
 			break
 		}
 		fmt.Printf("  %v; that run does not count.\n", err)
@@ -84,7 +85,8 @@ func (l *lab) killWhenCovered(ctx context.Context, p *process, from, to int64) e
 			// These fail until the program has made its tables.
 			var covered, stalled bool
 			_ = conn.QueryRow(ctx, isCovered, from, to).Scan(&covered)
-			if polls++; polls%100 == 0 && conn.QueryRow(ctx, stuck).Scan(&stalled) == nil && stalled {
+			polls++
+			if polls%100 == 0 && conn.QueryRow(ctx, stuck).Scan(&stalled) == nil && stalled {
 				return false, errPeerStalled
 			}
 			return covered, nil

@@ -15,10 +15,10 @@ import (
 	"github.com/prometheus/procfs"
 )
 
-// program is an indexer and how it is run. Both read the same config file.
+// program is an indexer and how it is run. Basalt and lava-indexer read the same config file.
 type program struct {
 	name, path string
-	env        []string
+	args, env  []string
 	rollup     bool // it keeps mv_relay_daily current
 	peer       bool // it gets the allowances in peer.go
 }
@@ -60,14 +60,18 @@ type process struct {
 	peak uint64
 }
 
-// start runs a program in a new folder that holds only its config.yml.
 func (l *lab) start(ctx context.Context, prog program, j job) (*process, error) {
+	return l.startWith(ctx, prog, "config.yml", j.config())
+}
+
+// startWith runs a program in a new folder that holds only its config file.
+func (l *lab) startWith(ctx context.Context, prog program, configName string, config []byte) (*process, error) {
 	path, errPath := filepath.Abs(prog.path)
 	dir, errDir := os.MkdirTemp(l.dir, "")
 	if err := errors.Join(errPath, errDir); err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(dir, "config.yml"), j.config(), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, configName), config, 0o600); err != nil {
 		return nil, err
 	}
 	log, err := os.Create(filepath.Join(dir, "output"))
@@ -76,7 +80,7 @@ func (l *lab) start(ctx context.Context, prog program, j job) (*process, error) 
 	}
 	defer log.Close()
 
-	p := &process{cmd: exec.CommandContext(ctx, path), log: log.Name(), done: make(chan struct{})}
+	p := &process{cmd: exec.CommandContext(ctx, path, prog.args...), log: log.Name(), done: make(chan struct{})}
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = dir, log, log
 	p.cmd.Env = append([]string{"HOME=" + dir, "BASALT_DATA_DIR=" + dir}, prog.env...)
 	started := time.Now()
@@ -116,7 +120,8 @@ func (p *process) status() (status procfs.ProcStatus) {
 }
 
 func (p *process) wait() error {
-	if <-p.done; p.err != nil {
+	<-p.done
+	if p.err != nil {
 		return fmt.Errorf("%s: %w\n%s", p.cmd.Path, p.err, p.tail())
 	}
 	return nil

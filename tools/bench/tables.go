@@ -16,8 +16,8 @@ import (
 // The LCD is paged as fast as it goes: its largest pages, several at once.
 const lcdPage, lcdWorkers = 100, 4
 
-// chainTables fills the chain tables from a real node through each kind of endpoint, beside a
-// reader that only pages the same transactions out of its LCD. blocks is 0 for all up to its tip.
+// chainTables fills the chain tables from a real node through each kind of endpoint, beside Juno
+// and a reader that only pages the same transactions out of its LCD. blocks is 0 for all up to its tip.
 func chainTables(ctx context.Context, l *lab, blocks int64) error {
 	node := l.real
 	if node.rpc == "" || node.grpc == "" || node.rest == "" {
@@ -47,7 +47,8 @@ func chainTables(ctx context.Context, l *lab, blocks int64) error {
 		}
 		l.awaitIdleNode()
 		before := l.usage()
-		if s, err = l.runToEnd(ctx, prog, job{other: e.yaml(), from: node.from, to: to}); err != nil {
+		s, err = l.runToEnd(ctx, prog, job{other: e.yaml(), from: node.from, to: to})
+		if err != nil {
 			return s, stored, err
 		}
 		s.around = l.usageSince(before)
@@ -60,6 +61,10 @@ func chainTables(ctx context.Context, l *lab, blocks int64) error {
 		return err
 	}
 	entrants := []*entrant{{name: "paging the LCD", blocks: to - node.from + 1, run: func() (sample, error) { return l.pageLCD(ctx, want) }}}
+	if l.juno != "" {
+		entrants = append(entrants, &entrant{name: "Juno", blocks: to - node.from + 1, run: func() (sample, error) { return l.runJuno(ctx, to, want) }})
+	}
+	peers := entrants
 	for _, e := range append([]endpoint{{"rpc", "url", node.rpc}}, others...) {
 		entrants = append(entrants, &entrant{name: "basalt, " + e.kind, blocks: to - node.from + 1, run: func() (sample, error) {
 			s, got, err := fill(e)
@@ -75,19 +80,24 @@ func chainTables(ctx context.Context, l *lab, blocks int64) error {
 	fmt.Printf("Every run stored the same %d transactions, with %d MiB of bodies and %d messages undecoded. The LCD's pages are thrown away.\n",
 		want.txs, want.bodyBytes/mib, want.undecoded)
 	for _, e := range entrants {
-		fmt.Printf("  %s: %.0f transactions a second, %.1f times the LCD's\n", e.name, float64(want.txs)/e.wall().Seconds(), ratio(entrants[0].wall(), e.wall()))
+		fmt.Printf("  %s: %.0f transactions a second", e.name, float64(want.txs)/e.wall().Seconds())
+		for _, peer := range peers {
+			fmt.Printf("; %.1f times %s", ratio(peer.wall(), e.wall()), peer.name)
+		}
+		fmt.Println()
 	}
 	return nil
 }
 
 // chainRows sums up the chain tables.
 type chainRows struct {
-	txs, bodyBytes, undecoded int64
-	digest                    string
-	heights, counts           []int64 // of the blocks with transactions
+	txs, messages        int64
+	bodyBytes, undecoded int64
+	digest               string
+	heights, counts      []int64 // of the blocks with transactions
 }
 
-const sumUpChain = `SELECT (SELECT count(*) FROM app.chain_transactions),
+const sumUpChain = `SELECT (SELECT count(*) FROM app.chain_transactions), (SELECT count(*) FROM app.chain_messages),
 	(SELECT coalesce(sum(length(body::text)), 0) FROM app.chain_messages), (SELECT count(undecoded) FROM app.chain_messages),
 	concat_ws(' ', (SELECT sum(hashtextextended(t::text, 0)) FROM app.chain_transactions t), (SELECT sum(hashtextextended(m::text, 0)) FROM app.chain_messages m),
 		(SELECT sum(hashtextextended(a::text, 0)) FROM app.chain_addresses a), (SELECT sum(hashtextextended(b::text, 0)) FROM app.chain_blocks_readable b)),
@@ -95,7 +105,7 @@ const sumUpChain = `SELECT (SELECT count(*) FROM app.chain_transactions),
 
 func (l *lab) storedChain(ctx context.Context) (c chainRows, err error) {
 	err = l.inspect(ctx, func(conn *pgx.Conn) error {
-		return conn.QueryRow(ctx, sumUpChain).Scan(&c.txs, &c.bodyBytes, &c.undecoded, &c.digest, &c.heights, &c.counts)
+		return conn.QueryRow(ctx, sumUpChain).Scan(&c.txs, &c.messages, &c.bodyBytes, &c.undecoded, &c.digest, &c.heights, &c.counts)
 	})
 	return c, err
 }
