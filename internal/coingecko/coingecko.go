@@ -11,19 +11,18 @@ import (
 	"time"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
-	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 // Options configure a Client.
 type Options struct {
-	// RateLimit, in requests a second, replaces the pace of the plan unless it is zero.
+	// RateLimit, in requests a second, replaces the pace of the plan for this client unless it is zero.
 	RateLimit float64
 	// URLSetting and KeySetting are the config keys that errors send the operator to.
 	URLSetting, KeySetting string
 }
 
 // Client asks one endpoint. Its methods make one request each, so call them within the fleet's Do.
-// The clients of a process that use the same host and key keep one pace between them.
+// The clients of a process that use the same host and key take turns.
 type Client struct {
 	endpoint *fleet.Endpoint
 	opts     Options
@@ -94,10 +93,7 @@ func (c *Client) Chart(ctx context.Context, coin string, from, to int64) (points
 }
 
 func (c *Client) get(ctx context.Context, path string, query url.Values, read func(*fleet.Reply) error) error {
-	// Not Wait, which fails early when ctx has a deadline.
-	turn := c.plan.limiter.Reserve()
-	if err := sleep.For(ctx, turn.Delay()); err != nil {
-		turn.Cancel()
+	if err := c.plan.line.wait(ctx, c.plan.gap); err != nil {
 		return err
 	}
 	return c.endpoint.Send(ctx, fleet.Request{Path: path, Query: query, Explain: c.explain}, read)

@@ -50,7 +50,7 @@ func TestEachPlanGetsItsDateAndPace(t *testing.T) {
 		{"http://127.0.0.1/", map[string]string{proHeader: "key"}, "2025-01-17", math.Inf(1)},
 	} {
 		p := open(t, c.address, c.headers, 0).plan
-		perMinute := math.Round(60 * float64(p.limiter.Limit()))
+		perMinute := math.Round(60 / p.gap.Seconds())
 		if date := day.Format(p.dateLayout); date != c.date || perMinute != c.perMinute {
 			t.Errorf("%+v: %s at %v a minute", c, date, perMinute)
 		}
@@ -95,6 +95,21 @@ func TestADaysReplies(t *testing.T) {
 		}
 		if !strings.Contains(got, c.want) || c.cause != nil && !errors.Is(err, c.cause) {
 			t.Errorf("%s: %s", c.body, got)
+		}
+	}
+}
+
+// A reload makes new clients, and so does the check of a file that is then refused.
+func TestARateLimitHoldsOnlyWhileItsClientIsInUse(t *testing.T) {
+	address := serve(t, http.StatusOK, `{"id":"coin"}`)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	open(t, address, nil, 1.0/3600)
+	reloaded := open(t, address, nil, 0)
+	open(t, address, nil, 1.0/3600)
+	for range 2 {
+		if _, err := reloaded.Day(ctx, "coin", day); err != nil {
+			t.Fatal(err)
 		}
 	}
 }
