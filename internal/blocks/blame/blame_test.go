@@ -2,6 +2,7 @@ package blame_test
 
 import (
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -100,6 +101,19 @@ func TestAWalkVisitsEachHeightOnceAndNamesTheRest(t *testing.T) {
 	})
 	if err != nil || visited.String() != "11-16, 18-30, 95-100" || missed.Heights.String() != "17, 101-105" {
 		t.Errorf("visited %v and missed %v: %v", visited, missed, err)
+	}
+}
+
+// A walk may run inside the indexer, which a panic in one of its goroutines would end.
+func TestAPanicEndsOnlyTheWalk(t *testing.T) {
+	t.Parallel()
+	_, err := blame.New(nodesWith(t, nil)).Walk(t.Context(), blame.Walk{
+		Heights: span.Set{asked}, Workers: 4, Batch: 7,
+		Filter: func(span.Range) cosmos.Filter { return everything },
+		Visit:  func(span.Range, *source.Batch) error { panic("a handler's bug") },
+	})
+	if err == nil || !strings.Contains(err.Error(), "a handler's bug") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/basalt-indexer/basalt/internal/blocks/cosmos"
 	"github.com/basalt-indexer/basalt/internal/blocks/source"
+	"github.com/basalt-indexer/basalt/internal/pure/panics"
 	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
@@ -27,7 +28,7 @@ type Walk struct {
 	Filter  func(span.Range) cosmos.Filter
 	Workers int
 	Batch   int64
-	// Visit gets each batch, from several goroutines and in no order. An error ends the walk.
+	// Visit gets each batch, from several goroutines and in no order. An error or a panic ends the walk.
 	Visit func(span.Range, *source.Batch) error
 }
 
@@ -55,7 +56,9 @@ func (f *Fetcher) Walk(ctx context.Context, w Walk) (Missed, error) {
 	for _, rest := range w.Heights {
 		for !rest.Empty() && walking.Err() == nil {
 			part := rest.Head(max(1, w.Batch))
-			group.Go(func() error { return state.visit(walking, part) })
+			group.Go(func() error {
+				return panics.Run(func() error { return state.visit(walking, part) })
+			})
 			rest.From = part.To + 1
 		}
 	}

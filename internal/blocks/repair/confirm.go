@@ -16,6 +16,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/blocks/events"
 	"github.com/basalt-indexer/basalt/internal/blocks/source"
 	"github.com/basalt-indexer/basalt/internal/fleet"
+	"github.com/basalt-indexer/basalt/internal/pure/panics"
 	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
@@ -50,29 +51,32 @@ func (r Runner) mend(ctx context.Context, handler int, into *Findings) error {
 		marks []cosmos.Mark
 		gone  sync.Map // the nodes that have stopped answering
 	)
+	settle := func(ctx context.Context, heights span.Range) error {
+		readings, err := r.poll(ctx, r.Handlers[handler], heights, &gone)
+		if err != nil {
+			return err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		agreed := tally.count(heights, readings, into.losing)
+		for _, read := range readings {
+			marks = append(marks, read.marks...)
+			for _, rows := range read.parts {
+				if err := all[handler].Add(rows.Heights.Intersect(agreed), rows); err != nil {
+					return err
+				}
+				agreed = agreed.Subtract(rows.Heights)
+			}
+		}
+		return nil
+	}
 	group, polling := errgroup.WithContext(ctx)
 	group.SetLimit(max(1, r.Workers))
 	for _, rest := range into.Mismatched {
 		for ; !rest.Empty() && polling.Err() == nil; rest.From += pollHeights {
 			heights := rest.Head(pollHeights)
 			group.Go(func() error {
-				readings, err := r.poll(polling, r.Handlers[handler], heights, &gone)
-				if err != nil {
-					return err
-				}
-				mu.Lock()
-				defer mu.Unlock()
-				agreed := tally.count(heights, readings, into.losing)
-				for _, read := range readings {
-					marks = append(marks, read.marks...)
-					for _, rows := range read.parts {
-						if err := all[handler].Add(rows.Heights.Intersect(agreed), rows); err != nil {
-							return err
-						}
-						agreed = agreed.Subtract(rows.Heights)
-					}
-				}
-				return nil
+				return panics.Run(func() error { return settle(polling, heights) })
 			})
 		}
 	}
