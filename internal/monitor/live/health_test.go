@@ -290,3 +290,14 @@ func TestAReloadEndsNoProblem(t *testing.T) {
 		})
 	}
 }
+
+func TestAReloadDoesNotMakeAStoppingProcessReady(t *testing.T) {
+	onAChain(t, func(c *chain) {
+		c.m.AbandonReload()
+		c.m.SetState(monitor.Draining, "")
+		c.m.BeginReload("applying new settings")
+		if s := c.after(0); !slices.Equal(s.Unready(), []string{"draining"}) {
+			t.Errorf("it is %s, and unready for %q", s.State, s.Unready())
+		}
+	})
+}

@@ -48,6 +48,7 @@ type Monitor struct {
 	state        monitor.State // overrides the pipeline's, if set
 	reason       string
 	reloadDue    time.Time // until then, monitor.Starting is a reload in good time
+	stopping     bool
 	polled       polled
 	samples      samples
 	limits       Limits
