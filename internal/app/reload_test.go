@@ -297,3 +297,18 @@ func TestAStopDuringAReloadLeavesNothingRunning(t *testing.T) {
 		t.Errorf("the reload gave %v", err)
 	}
 }
+
+func TestAFaultThatIsNotTheDatabasesBringsTheEarlierSettingsBack(t *testing.T) {
+	database := newDatabase(t)
+	chain := sim.NewChain(sim.ChainOptions{Seed: 7, Tip: 20})
+	node := simtest.Node(t, chain, sim.NodeOptions{})
+	p := start(t, load(t, database, fmt.Sprintf("network: {endpoints: [{url: %q}]}\nindexer: {tip_poll_interval: 50ms}", node.URL())))
+	p.follows(chain)
+	p.exec("CREATE SCHEMA signals; CREATE TABLE signals.wallets ()") // as another instance would
+
+	wallets := fmt.Sprintf("wallets: {providers: [{type: etherscan, url: %q, chains: [\"evm:1\"]}], prices: []}", node.URL())
+	p.edit("indexer:", wallets+"\nindexer:")
+	p.reload("the earlier ones are back", "belongs to another instance")
+	p.follows(chain)
+	p.stop()
+}

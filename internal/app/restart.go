@@ -7,16 +7,23 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/basalt-indexer/basalt/internal/blocks/declared"
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/fleet"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/pg"
 	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 // restartWait ends before a caller over HTTP gives up.
 const restartWait = 35 * time.Second
+
+// faultTries is how often settings are tried that fail while the database answers.
+// The first failure may have been a connection that broke for a moment.
+const faultTries = 3
 
 var (
 	errStopping = errors.New("Basalt is stopping")
@@ -55,6 +62,7 @@ func (a *App) supervise(life lifetime) error {
 		outcome  chan error     // of the restart under way
 		fallback *config.Tuning // the settings before it
 		refusal  error          // why they are back
+		faults   int            // failures of the settings being tried, outages aside
 	)
 	for {
 		restarts, settled := a.restarts, chan struct{}(nil)
@@ -72,31 +80,46 @@ func (a *App) supervise(life lifetime) error {
 			if g.err != nil || life.working.Err() != nil {
 				return g.err
 			}
-			outcome, fallback, refusal = asked.outcome, new(g.tuning()), nil
+			outcome = asked.outcome
+			fallback = new(g.tuning())
+			refusal = nil
+			faults = 0
 			g = a.launch(life, asked.settings, g.legacy())
 		case <-g.ended:
 			if g.err == nil || g.inherited == nil || g.gotGoing() || life.working.Err() != nil {
 				return g.err
 			}
 			g.retire()
+			mayPass := pg.IsOutage(g.err)
+			if mayPass && !a.isDatabaseToBlame(life.working, g.err) {
+				faults++
+			}
 			switch {
-			case pg.IsOutage(g.err):
+			case mayPass && faults < faultTries:
 				a.Log.Logger.Warn("the new settings wait for the database", "error", g.err)
-				select {
-				case <-time.After(time.Second):
-				case <-life.working.Done():
-				}
+				_ = sleep.For(life.working, time.Second) // after a stop, the next generation ends at once
 				g = a.launch(life, *g.applied.Load(), g.inherited)
 			case fallback != nil:
 				a.Log.Logger.Error("the new settings do not work, so the earlier ones are back", "error", g.err)
 				refusal = fmt.Errorf("the new settings do not work, so the earlier ones are back: %w", g.err)
 				g = a.launch(life, a.withStoredEvents(life.working, *fallback, g.Config.Events), g.inherited)
 				fallback = nil
+				faults = 0
 			default:
 				return g.err
 			}
 		}
 	}
+}
+
+// isDatabaseToBlame reports whether err came from the server, or the server gives no answer now.
+func (a *App) isDatabaseToBlame(ctx context.Context, err error) bool {
+	if errors.As(err, new(*pgconn.PgError)) {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(ctx, checkWait)
+	defer cancel()
+	return a.DB.Pool.Ping(ctx) != nil
 }
 
 // retire drains the generation for a successor.
