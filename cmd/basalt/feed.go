@@ -11,6 +11,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/feed"
 	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 	"github.com/basalt-indexer/basalt/internal/readable"
 )
 
@@ -93,10 +94,7 @@ func (p *feedPrinter) follow(ctx context.Context) error {
 			p.log.Warn("the database is away; the feed goes on when it is back", "error", err)
 			p.away = true
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(500 * time.Millisecond):
-		}
+		_ = sleep.For(ctx, 500*time.Millisecond) // the next round sees a stop
 	}
 }
 

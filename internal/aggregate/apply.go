@@ -16,8 +16,6 @@ import (
 	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
 
-const turnPoll = 50 * time.Millisecond
-
 // Apply runs the scripts in name order, for as long as they take. One that fails
 // is rolled back and reported, and the next still runs.
 func (r *Runner) Apply(ctx context.Context) {
@@ -72,7 +70,8 @@ func (r *Runner) apply(ctx context.Context, script Script) {
 	r.mu.Unlock()
 
 	err := r.session(ctx, func(conn *pgx.Conn) error {
-		if err := r.awaitTurn(ctx, conn); err != nil {
+		// Processes that start together would race to create the same object.
+		if err := r.db.AwaitTurn(ctx, conn, "aggregate scripts"); err != nil {
 			return err
 		}
 		return execute(ctx, conn, sql)
@@ -100,19 +99,6 @@ func (r *Runner) session(ctx context.Context, use func(*pgx.Conn) error) error {
 	defer conn.Release()
 	defer conn.Conn().Close(ctx)
 	return use(conn.Conn())
-}
-
-// awaitTurn keeps processes that start together from racing to create the same object.
-// It polls because a blocked statement would deadlock with CREATE INDEX CONCURRENTLY.
-func (r *Runner) awaitTurn(ctx context.Context, conn *pgx.Conn) error {
-	for {
-		var mine bool
-		err := conn.QueryRow(ctx, "SELECT pg_try_advisory_lock($1, 0)", r.db.LockKey("aggregate scripts")).Scan(&mine)
-		if mine || err != nil {
-			return err
-		}
-		time.Sleep(turnPoll)
-	}
 }
 
 // execute sends sql as one message, which makes it one transaction, and drops any rows that it returns.

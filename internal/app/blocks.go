@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"log/slog"
-	"slices"
 
 	"github.com/basalt-indexer/basalt/internal/blocks/letters"
 	"github.com/basalt-indexer/basalt/internal/blocks/pipeline"
@@ -54,8 +53,7 @@ func (g *generation) setUpBlocks(ctx context.Context) (err error) {
 		return err
 	}
 	g.Serve(func(ctx context.Context) error { g.Client.Run(ctx); return nil })
-	onlyStores := !slices.ContainsFunc(opts.Endpoints, func(e source.Endpoint) bool { return !e.Kind.Local })
-	ends := (g.Config.Indexer.EndHeight > 0 || onlyStores) && !g.Stay
+	ends := g.endsByItself()
 	if ends {
 		g.Go(func(ctx context.Context) error { return source.AwaitHopeless(ctx, g.Client) })
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/blocks/repair"
 	"github.com/basalt-indexer/basalt/internal/blocks/source"
 	"github.com/basalt-indexer/basalt/internal/config"
+	"github.com/basalt-indexer/basalt/internal/pg"
 	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
@@ -71,7 +72,7 @@ func storedHandlers(ctx context.Context, cfg *config.Config, index pipeline.Inde
 		switch {
 		case err == nil:
 			stored = append(stored, h)
-		case undefined(err):
+		case pg.IsNoTableOrColumn(err):
 			index.Log.Warn(h.Name() + " is not checked: its table is missing or lacks a column until Basalt next indexes")
 		default:
 			return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/blocks/events"
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/pg"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 const (
@@ -33,9 +34,16 @@ func chainHandlers(groups config.ChainTables, messages config.ChainMessages) (ha
 // table with one of their names is somebody else's.
 func storedChainHandlers(ctx context.Context, q pg.Querier) ([]events.Handler, error) {
 	var groups config.ChainTables
-	err := q.QueryRow(ctx, `SELECT array(SELECT name FROM (VALUES ($1, 'basalt_chainblocks_versions'), ($2, 'basalt_chaintxs_versions')) g (name, versions)
-		WHERE to_regclass(versions) IS NOT NULL)`, config.ChainBlocks, config.ChainTransactions).Scan(&groups)
-	return chainHandlers(groups, config.ChainMessages{}), err
+	for group, versions := range map[string]string{config.ChainBlocks: "basalt_chainblocks_versions", config.ChainTransactions: "basalt_chaintxs_versions"} {
+		migrated, err := pg.HasTable(ctx, q, versions)
+		if err != nil {
+			return nil, err
+		}
+		if migrated {
+			groups = append(groups, group)
+		}
+	}
+	return chainHandlers(groups, config.ChainMessages{}), nil
 }
 
 // keepChainTables starts the work beside the chain tables' handlers. The pipeline must not run
@@ -103,10 +111,7 @@ func (g *generation) repeatOnceReady(pause time.Duration, work func(context.Cont
 	g.Go(func(ctx context.Context) error {
 		for g.AwaitBlocks(ctx) && ctx.Err() == nil {
 			work(ctx)
-			select {
-			case <-time.After(pause):
-			case <-ctx.Done():
-			}
+			_ = sleep.For(ctx, pause) // the next round sees a stop
 		}
 		return nil
 	})

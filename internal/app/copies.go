@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/basalt-indexer/basalt/internal/pg"
@@ -60,10 +59,4 @@ func (db *Database) useCopies(ctx context.Context, migrate func(context.Context,
 	statements = append(statements, "SET search_path = "+pgx.Identifier{db.Schema}.Sanitize()+", public")
 	_, err = pool.Exec(ctx, strings.Join(statements, "; "))
 	return err
-}
-
-// undefined reports whether err is about a table or a column that does not exist.
-func undefined(err error) bool {
-	server, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && (server.Code == "42P01" || server.Code == "42703")
 }

@@ -66,7 +66,7 @@ func OpenForReport(ctx context.Context, cfg *config.Config, log *slog.Logger) (*
 	switch {
 	case chain != "":
 		err = coverage.Migrate(ctx, db.DB)
-	case err == nil || undefined(err):
+	case err == nil || pg.IsNoTableOrColumn(err):
 		err = db.useCopies(ctx, coverage.Migrate)
 	}
 	return db.orClose(err)

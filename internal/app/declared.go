@@ -8,6 +8,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/blocks/declared"
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 const indexRetry = time.Minute
@@ -29,10 +30,7 @@ func (g *generation) setUpDeclaredIndexes(ctx context.Context) error {
 				return nil
 			}
 			g.Log.Logger.Warn("a declared index is not built; trying again in a minute", "error", err)
-			select {
-			case <-time.After(indexRetry):
-			case <-ctx.Done():
-			}
+			_ = sleep.For(ctx, indexRetry) // the next round sees a stop
 		}
 	})
 	return nil

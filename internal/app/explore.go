@@ -7,6 +7,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/lava"
 	"github.com/basalt-indexer/basalt/internal/lava/relaypayment"
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pg"
 )
 
 // setUpExplorer comes after setUpFigures, whose providers it labels.
@@ -21,7 +22,7 @@ func (g *generation) setUpExplorer(context.Context) error {
 	})
 	usage := func(ctx context.Context, q monitor.UsageQuery) (monitor.UsageHistory, error) {
 		history, err := relaypayment.UsageHistory(ctx, g.DB.DB, q)
-		if undefined(err) { // no payment was ever indexed
+		if pg.IsNoTableOrColumn(err) { // no payment was ever indexed
 			return history, nil
 		}
 		monikers.Label(history.Partners)

@@ -7,6 +7,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/feed"
 	"github.com/basalt-indexer/basalt/internal/feed/changelog"
 	"github.com/basalt-indexer/basalt/internal/feed/feedapi"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 const feedUpkeepInterval = 10 * time.Minute
@@ -30,10 +31,8 @@ func (g *generation) setUpFeed(context.Context) error {
 func (g *generation) keepFeed(ctx context.Context) error {
 	for {
 		g.noteFeedUpkeep(ctx, changelog.Fold(ctx, g.DB.DB, changelog.Daily))
-		select {
-		case <-ctx.Done():
+		if err := sleep.For(ctx, feedUpkeepInterval); err != nil {
 			return nil
-		case <-time.After(feedUpkeepInterval):
 		}
 		tables, err := Tables(ctx, g.DB.Pool)
 		if err == nil {

@@ -3,12 +3,10 @@ package jobs
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 
@@ -148,8 +146,7 @@ func deadTwinsOf(args Args) *river.JobDeleteManyParams {
 
 // unlessUnmigrated treats a database in which no feature ever used jobs as having no dead ones.
 func unlessUnmigrated(err error) error {
-	const undefinedTable = "42P01"
-	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == undefinedTable {
+	if pg.IsNoTable(err) {
 		return nil
 	}
 	return err

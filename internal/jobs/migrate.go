@@ -46,9 +46,7 @@ func migrateStep(ctx context.Context, migrator *rivermigrate.Migrator[pgx.Tx], t
 	if err != nil || len(result.Versions) > 0 {
 		return false, err
 	}
-	var present bool
-	err = tx.QueryRow(ctx, `SELECT EXISTS (
-		SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'job_schedules')`).Scan(&present)
+	present, err := pg.HasTable(ctx, tx, "job_schedules")
 	if err == nil && !present {
 		_, err = tx.Exec(ctx, ownTables)
 	}

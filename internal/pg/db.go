@@ -14,11 +14,14 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 const (
 	minServerVersion = 140000
 	connectTimeout   = 10 * time.Second
+	turnPoll         = 100 * time.Millisecond
 	closeTimeout     = 500 * time.Millisecond
 )
 
@@ -137,6 +140,27 @@ func (db *DB) LockKey(purpose string) int32 {
 func (db *DB) Lock(ctx context.Context, tx pgx.Tx, purpose string) error {
 	_, err := tx.Exec(ctx, "SELECT pg_advisory_xact_lock($1, 0)", db.LockKey(purpose))
 	return err
+}
+
+// AwaitTurn takes the advisory lock for a purpose until conn closes. It polls, because a statement
+// that waited for the lock would deadlock with a CREATE INDEX CONCURRENTLY of the lock's holder.
+func (db *DB) AwaitTurn(ctx context.Context, conn *pgx.Conn, purpose string) error {
+	for {
+		var mine bool
+		err := conn.QueryRow(ctx, "SELECT pg_try_advisory_lock($1, 0)", db.LockKey(purpose)).Scan(&mine)
+		if mine || err != nil {
+			return err
+		}
+		if err := sleep.For(ctx, turnPoll); err != nil {
+			return err
+		}
+	}
+}
+
+// HasTable reports whether Basalt's schema has a table. A namesake further along the search path does not count.
+func HasTable(ctx context.Context, q Querier, name string) (exists bool, err error) {
+	err = q.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = $1)", name).Scan(&exists)
+	return exists, err
 }
 
 func (db *DB) prepare(ctx context.Context, leaveSchema bool, log *slog.Logger) error {

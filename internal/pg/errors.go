@@ -30,6 +30,12 @@ func IsTimeout(err error) bool { return hasCode(err, "57014") }
 // rows, so that the same write can succeed a moment later.
 func IsContention(err error) bool { return hasCode(err, "40", "23505") }
 
+// IsNoTable reports whether a statement named a table that does not exist.
+func IsNoTable(err error) bool { return hasCode(err, "42P01") }
+
+// IsNoTableOrColumn is IsNoTable for a column too.
+func IsNoTableOrColumn(err error) bool { return IsNoTable(err) || hasCode(err, "42703") }
+
 func hasCode(err error, prefixes ...string) bool {
 	var server *pgconn.PgError
 	if !errors.As(err, &server) {

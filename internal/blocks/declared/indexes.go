@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -13,8 +12,6 @@ import (
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/pg"
 )
-
-const turnPoll = 200 * time.Millisecond
 
 // KeepIndexes gives the declared tables among handlers the indexes that they declare, and drops
 // those that it made for a column that no longer asks for one. It takes as long as a table is
@@ -46,7 +43,7 @@ func (h *Handler) changeIndexes(ctx context.Context, db *pg.DB) error {
 	if _, err := conn.Exec(ctx, "SET statement_timeout = 0; SET lock_timeout = 0"); err != nil {
 		return err
 	}
-	if err := awaitTurn(ctx, conn, db.LockKey("declared indexes")); err != nil {
+	if err := db.AwaitTurn(ctx, conn, "declared indexes"); err != nil {
 		return err
 	}
 	statements, err := h.indexWork(ctx, conn, db.Schema)
@@ -56,18 +53,6 @@ func (h *Handler) changeIndexes(ctx context.Context, db *pg.DB) error {
 		}
 	}
 	return err
-}
-
-// awaitTurn polls, because a statement that waited for the lock would deadlock with its holder's build.
-func awaitTurn(ctx context.Context, conn *pgx.Conn, key int32) error {
-	for {
-		var mine bool
-		err := conn.QueryRow(ctx, "SELECT pg_try_advisory_lock($1, 0)", key).Scan(&mine)
-		if mine || err != nil {
-			return err
-		}
-		time.Sleep(turnPoll)
-	}
 }
 
 // ownIndex is one that KeepIndexes made. A build that was cut short leaves it invalid.

@@ -73,8 +73,7 @@ func (h *Handler) Setup(ctx context.Context, db *pg.DB) error {
 // Check returns the error that Setup would refuse the declaration with. It changes nothing.
 func Check(ctx context.Context, db *pg.DB, event config.Event) error {
 	return db.Transact(ctx, pg.Durable, func(tx pgx.Tx) error {
-		var anyDeclared bool
-		err := tx.QueryRow(ctx, "SELECT to_regclass('indexer_declarations') IS NOT NULL").Scan(&anyDeclared)
+		anyDeclared, err := pg.HasTable(ctx, tx, "indexer_declarations")
 		if err == nil && anyDeclared {
 			_, err = New(event).plan(ctx, tx)
 		}

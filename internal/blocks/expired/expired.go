@@ -22,8 +22,7 @@ func Migrate(ctx context.Context, db *pg.DB) error { return db.Migrate(ctx, "exp
 // ByHandler returns each handler's expired heights. It also reads a database that lacks the table.
 func ByHandler(ctx context.Context, q pg.Querier) (map[string]span.Set, error) {
 	all := map[string]span.Set{}
-	var exists bool
-	err := q.QueryRow(ctx, "SELECT EXISTS (SELECT FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'indexer_expired')").Scan(&exists)
+	exists, err := pg.HasTable(ctx, q, "indexer_expired")
 	if err != nil || !exists {
 		return all, err
 	}

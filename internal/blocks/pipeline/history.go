@@ -11,6 +11,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/blocks/history"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/monitor/live"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
@@ -47,10 +48,8 @@ func (s Index) settleHistory(ctx context.Context, watch *history.Watch, phase fu
 		if !told {
 			s.Log.Warn(waiting)
 		}
-		select {
-		case <-time.After(unlinkedDelay):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := sleep.For(ctx, unlinkedDelay); err != nil {
+			return err
 		}
 	}
 }
@@ -65,9 +64,7 @@ func (p *Pipeline) watchHistory(ctx context.Context) {
 		case <-time.After(checkEvery):
 		case <-ctx.Done():
 		}
-		select {
-		case <-time.After(checkDelay):
-		case <-ctx.Done():
+		if err := sleep.For(ctx, checkDelay); err != nil {
 			return
 		}
 		changed = p.Source.Changed()

@@ -10,6 +10,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/blocks/expired"
 	"github.com/basalt-indexer/basalt/internal/blocks/retention"
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 	"github.com/basalt-indexer/basalt/internal/pure/text"
 	"github.com/basalt-indexer/basalt/internal/readable"
 )
@@ -74,7 +75,7 @@ func (p *Pipeline) retain(ctx context.Context) {
 		if err != nil || cut.Unasked != nil {
 			wait = min(every, retainAgainAfter)
 		}
-		if !sleep(ctx, wait) {
+		if err := sleep.For(ctx, wait); err != nil {
 			return
 		}
 		_ = p.retryDatabase(ctx, canBeMended, func() error { return p.findCut(ctx) }) // the last cut stands meanwhile
@@ -114,19 +115,9 @@ func (p *Pipeline) announce(ctx context.Context, cut retention.Cut) error {
 				Advice: "to keep them, stop Basalt before then",
 			}
 		})
-		if !sleep(ctx, notice) {
-			return ctx.Err()
+		if err := sleep.For(ctx, notice); err != nil {
+			return err
 		}
 	}
 	return expired.Announce(ctx, p.DB, names, time.Duration(keep))
-}
-
-// sleep returns false if ctx ends first.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

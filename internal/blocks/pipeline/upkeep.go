@@ -8,6 +8,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
 	"github.com/basalt-indexer/basalt/internal/blocks/events"
 	"github.com/basalt-indexer/basalt/internal/blocks/expired"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
@@ -39,10 +40,7 @@ func (p *Pipeline) findGenesis(ctx context.Context) {
 		if err == nil {
 			return
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
+		_ = sleep.For(ctx, wait) // the next round sees a stop
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/blocks/hashes"
 	"github.com/basalt-indexer/basalt/internal/pg"
 	"github.com/basalt-indexer/basalt/internal/pure/hopeless"
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/pure/text"
 )
@@ -177,10 +178,7 @@ func (p *Pipeline) retryDatabase(ctx context.Context, worthWaiting func(error) b
 		latest := &outage{err}
 		p.replaceOutage(waiting, latest)
 		waiting = latest
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
+		_ = sleep.For(ctx, wait) // the next round sees a stop
 	}
 }
 

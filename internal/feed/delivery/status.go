@@ -7,13 +7,13 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/feed/changelog"
 	"github.com/basalt-indexer/basalt/internal/feed/sink"
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pg"
 	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
@@ -86,9 +86,7 @@ func (r *Runner) Read(ctx context.Context, cfg config.Sink) (s monitor.Sink, err
 
 // unlessAbsent passes over a sink or a log that has not begun.
 func unlessAbsent(err error) error {
-	const undefinedTable = "42P01"
-	server, fromServer := errors.AsType[*pgconn.PgError](err)
-	if errors.Is(err, pgx.ErrNoRows) || fromServer && server.Code == undefinedTable {
+	if errors.Is(err, pgx.ErrNoRows) || pg.IsNoTable(err) {
 		return nil
 	}
 	return err

@@ -21,6 +21,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 const pollInterval = 20 * time.Millisecond
@@ -214,10 +216,8 @@ func poll(ctx context.Context, done func() (bool, error)) error {
 		if ok, err := done(); ok || err != nil {
 			return err
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pollInterval):
+		if err := sleep.For(ctx, pollInterval); err != nil {
+			return err
 		}
 	}
 }

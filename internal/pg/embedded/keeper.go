@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 const (
@@ -155,10 +157,7 @@ func supervise(ctx context.Context, c *cluster) error {
 				return err
 			}
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(restartPause):
-		}
+		_ = sleep.For(ctx, restartPause) // the next round sees a stop
 	}
 	return nil
 }

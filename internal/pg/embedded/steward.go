@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"time"
+
+	"github.com/basalt-indexer/basalt/internal/pure/sleep"
 )
 
 const (
@@ -37,10 +39,8 @@ func Steward(ctx context.Context, dataDir string, inOffice func()) error {
 	defer office.Close()
 	inOffice()
 	for !h.inUse() {
-		select {
-		case <-ctx.Done():
+		if err := sleep.For(ctx, wantInterval); err != nil {
 			return nil
-		case <-time.After(wantInterval):
 		}
 	}
 	// A start is seen through, so that the server is stopped in order before the steward ends.
@@ -70,10 +70,8 @@ func (h *home) takeOffice(ctx context.Context) (office *os.File, err error) {
 // that was killed too, starts it again.
 func (s *Server) tend(ctx context.Context, p plan) {
 	for {
-		select {
-		case <-ctx.Done():
+		if err := sleep.For(ctx, tendInterval); err != nil {
 			return
-		case <-time.After(tendInterval):
 		}
 		if s.home.hasKeeper() || !s.home.startedByKeeper() {
 			continue
