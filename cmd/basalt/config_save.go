@@ -47,7 +47,8 @@ func save(ctx context.Context, process monitor.Monitor, yes, asJSON bool) error 
 			return errors.New("nothing was written; -yes writes without asking")
 		}
 	}
-	if result, err = process.Do(ctx, monitor.Command{Op: monitor.SaveConfig, Confirm: result.Confirm}); err != nil {
+	result, err = process.Do(ctx, monitor.Command{Op: monitor.SaveConfig, Confirm: result.Confirm})
+	if err != nil {
 		return err
 	}
 	if !yes { // the details are on the screen

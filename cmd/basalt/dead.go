@@ -99,7 +99,8 @@ func parseSelection(flags flagSet, args []string) (chosen monitor.DeadSelection,
 		}
 	}
 	if between != (span.Range{}) {
-		if between, err = openEnded(between); err != nil {
+		between, err = openEnded(between)
+		if err != nil {
 			return chosen, err
 		}
 		chosen.Heights = chosen.Heights.Add(between)

@@ -62,7 +62,11 @@ func (h *handover) finish(ctx context.Context) error {
 	go func() { ended <- next.Wait() }()
 	fmt.Fprintln(os.Stderr, "Starting in the background.")
 	orders := standingOrders(*left, h.tuning())
-	for !h.restore(ctx, next.Process.Pid, &orders) && ctx.Err() == nil {
+	for {
+		restored := h.restore(ctx, next.Process.Pid, &orders)
+		if restored || ctx.Err() != nil {
+			break
+		}
 		select {
 		case err := <-ended:
 			if err != nil {

@@ -61,8 +61,8 @@ type feedPrinter struct {
 	feed   *feed.Feed
 	log    *slog.Logger
 	query  feed.Query
-	warned bool // that there is no log
-	away   bool // the database is
+	warned bool // the operator has been told that the database has no feed yet
+	away   bool // the last read found the database away
 }
 
 // catchUp stops where the feed ended when it began, so that it ends beside a running backfill too.

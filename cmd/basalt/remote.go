@@ -28,7 +28,8 @@ func runRemoteAdd(ctx context.Context, args []string) error {
 	name := operands[0]
 	saved := config.Remote{URL: operands[1], Token: strings.TrimSpace(os.Getenv("WEB_TOKEN"))}
 	if *caFile != "" {
-		if saved.CACert, err = filepath.Abs(*caFile); err != nil {
+		saved.CACert, err = filepath.Abs(*caFile)
+		if err != nil {
 			return err
 		}
 	}

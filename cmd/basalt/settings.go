@@ -90,7 +90,8 @@ var warned sync.Map
 
 func printWarnings(warnings []string) {
 	for _, warning := range warnings {
-		if _, again := warned.LoadOrStore(warning, true); !again {
+		_, again := warned.LoadOrStore(warning, true)
+		if !again {
 			fmt.Fprintln(os.Stderr, "basalt: warning:", text.Clean(warning))
 		}
 	}

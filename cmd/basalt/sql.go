@@ -52,7 +52,8 @@ func runSQL(ctx context.Context, args []string) error {
 	}
 	cmd := exec.CommandContext(ctx, program, append(statements, args...)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if cmd.Env, err = pgclient.Environ(ctx, address, cfg.Database.Schema); err != nil {
+	cmd.Env, err = pgclient.Environ(ctx, address, cfg.Database.Schema)
+	if err != nil {
 		return err
 	}
 	if err := runToEnd(cmd, *name != "psql"); err != nil {

@@ -54,7 +54,7 @@ func parseTarget(flags flagSet, args []string, wanted int) (t target, err error)
 	if err != nil && t.remote.URL == "" {
 		// An instance's file is read unasked, and may need variables that only its service has.
 		// Nor does a process that is named by its id need more of the file than where to look.
-		if located, unnamed := config.Locate(settings.Options); unnamed == nil && (located.Instance != "" || t.pid != 0) {
+		if located, notLocated := config.Locate(settings.Options); notLocated == nil && (located.Instance != "" || t.pid != 0) {
 			t.config, err = located, nil
 		}
 	}
@@ -91,7 +91,8 @@ func (t *target) choose(operand string, settings *configFlags) error {
 		return nil
 	}
 	t.name = operand
-	if t.remote, err = settings.Remotes().Read(operand); err == nil && t.remote.URL == "" {
+	t.remote, err = settings.Remotes().Read(operand)
+	if err == nil && t.remote.URL == "" {
 		return usagef("the remote %s has no url; remove it, and add it again", operand)
 	}
 	return err
@@ -121,7 +122,8 @@ func (t target) connect(ctx context.Context) (client *remote.Client, first monit
 	} else if err != nil {
 		return nil, first, t.withInstances(err)
 	}
-	if first, err = client.Snapshot(ctx); err != nil {
+	first, err = client.Snapshot(ctx)
+	if err != nil {
 		client.Close()
 		if t.name == "" && config.CheckName(t.remote.URL) == nil { // perhaps a mistyped name, and no host
 			err = t.withInstances(err)

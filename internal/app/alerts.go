@@ -1,7 +1,6 @@
 package app
 
 import (
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"path/filepath"
@@ -34,10 +33,5 @@ func (a *App) configure(cfg *config.Config) error {
 	}
 	a.Monitor.SetLimits(limits)
 	a.Log.Level.Set(cfg.Log.Threshold())
-	return nil
-}
-
-func (a *App) serveAlerts(ctx context.Context) error {
-	a.Alerts.Run(ctx)
 	return nil
 }

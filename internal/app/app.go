@@ -88,9 +88,10 @@ func (a *App) Run(ctx context.Context, drain <-chan struct{}) error {
 		return err
 	}
 	mounted := a.Web.ExpectRoutes()
-	start(serving, &servers, stop, serveWeb, a.serveSocket, a.serveAlerts, func(ctx context.Context) error { a.Monitor.Run(ctx); return nil })
+	start(serving, &servers, stop, serveWeb, a.serveSocket, neverFails(a.Alerts.Run), neverFails(a.Monitor.Run))
 	a.Monitor.SetState(monitor.Starting, "opening the database")
-	if a.DB, err = OpenDatabase(working, a.Config, a.Log.Logger); err != nil {
+	a.DB, err = OpenDatabase(working, a.Config, a.Log.Logger)
+	if err != nil {
 		if working.Err() != nil {
 			return nil
 		}
@@ -123,5 +124,13 @@ func start(ctx context.Context, group *sync.WaitGroup, stop context.CancelCauseF
 				stop(err)
 			}
 		})
+	}
+}
+
+// neverFails makes work for start of a function that has no error to return.
+func neverFails(run func(context.Context)) func(context.Context) error {
+	return func(ctx context.Context) error {
+		run(ctx)
+		return nil
 	}
 }

@@ -44,15 +44,17 @@ func (g *generation) setUpBlocks(ctx context.Context) (err error) {
 		g.dead = append(g.dead, letters.New(g.DB.DB, nil))
 		return nil
 	}
-	if g.Handlers, err = SetUpHandlers(ctx, g.Config, g.DB.DB, g.Log.Logger); err != nil {
+	g.Handlers, err = SetUpHandlers(ctx, g.Config, g.DB.DB, g.Log.Logger)
+	if err != nil {
 		return err
 	}
 	opts := ClientOptions(g.Config, g.Log.Logger)
 	opts.Listen = g.Config.Indexer.Websocket
-	if g.Client, err = source.NewPool(opts); err != nil {
+	g.Client, err = source.NewPool(opts)
+	if err != nil {
 		return err
 	}
-	g.Serve(func(ctx context.Context) error { g.Client.Run(ctx); return nil })
+	g.Serve(neverFails(g.Client.Run))
 	ends := g.endsByItself()
 	if ends {
 		g.Go(func(ctx context.Context) error { return source.AwaitHopeless(ctx, g.Client) })

@@ -52,10 +52,16 @@ func WithChain(ctx context.Context, cfg *config.Config, log *slog.Logger, run fu
 func PrepareRepair(ctx context.Context, cfg *config.Config, index pipeline.Index, replaces bool, phase func(string)) (repair.Runner, error) {
 	var err error
 	if replaces {
-		if index.Handlers, err = SetUpHandlers(ctx, cfg, index.DB, index.Log); err == nil {
-			err = index.Prepare(ctx, phase)
-		}
-	} else if index.Handlers, err = storedHandlers(ctx, cfg, index); err == nil {
+		index.Handlers, err = SetUpHandlers(ctx, cfg, index.DB, index.Log)
+	} else {
+		index.Handlers, err = storedHandlers(ctx, cfg, index)
+	}
+	switch {
+	case err != nil:
+		return repair.Runner{}, err
+	case replaces:
+		err = index.Prepare(ctx, phase)
+	default:
 		err = index.Identify(ctx, phase)
 	}
 	return repair.Runner{Index: index, Workers: cfg.Indexer.Workers(), Batch: cfg.Indexer.BatchCeiling()}, err

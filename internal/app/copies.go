@@ -34,7 +34,8 @@ func (db *Database) useCopies(ctx context.Context, migrate func(context.Context,
 	cfg.MaxConns = 1
 	cfg.MaxConnLifetime, cfg.MaxConnIdleTime = 1000*time.Hour, 1000*time.Hour
 	cfg.BeforeConnect = func(context.Context, *pgx.ConnConfig) error {
-		if connected.Swap(true) { // a new session would reach the real tables
+		again := connected.Swap(true)
+		if again { // a new session would reach the real tables
 			return errors.New("the connection to PostgreSQL was lost; run the command again")
 		}
 		return nil

@@ -37,7 +37,8 @@ func connect(ctx context.Context, cfg *config.Config, log *slog.Logger, leaveSch
 	}
 	if !cfg.Database.Given {
 		log.Info("no database is configured, so using a private PostgreSQL, not localhost:5432; basalt sql opens it", "data_dir", cfg.SharedDir(), "schema", opts.Schema)
-		if db.private, err = embedded.Ensure(ctx, cfg.SharedDir()); err != nil {
+		db.private, err = embedded.Ensure(ctx, cfg.SharedDir())
+		if err != nil {
 			return nil, err
 		}
 		opts.URL = db.private.URL

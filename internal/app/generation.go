@@ -67,7 +67,7 @@ type generation struct {
 	snapshotTables sync.WaitGroup
 
 	applied   atomic.Pointer[config.Tuning] // as of the last reload or save
-	inherited *legacy                       // nil in the first generation
+	inherited *carryOver                    // nil in the first generation
 	replaced  atomic.Bool                   // it drains for a successor, not for good
 	stop      context.CancelCauseFunc
 	settled   chan struct{} // closed once it is shown and takes commands
@@ -103,7 +103,7 @@ type lifetime struct {
 }
 
 // launch starts a generation in the background.
-func (a *App) launch(life lifetime, settings config.Tuning, inherited *legacy) *generation {
+func (a *App) launch(life lifetime, settings config.Tuning, inherited *carryOver) *generation {
 	g := &generation{
 		App: a, Config: settings.Running, inherited: inherited, settled: make(chan struct{}), ended: make(chan struct{}),
 		commands: ops.Table{Endpoint: a.Monitor.FindEndpoint, DeadLetters: a.Monitor.Dead},
@@ -202,8 +202,8 @@ func (g *generation) show() {
 	close(g.settled)
 }
 
-// gotGoing reports whether an ended generation had come as far as indexing.
-func (g *generation) gotGoing() bool {
+// beganIndexing reports whether an ended generation had come as far as indexing.
+func (g *generation) beganIndexing() bool {
 	if g.Pipeline == nil {
 		return closed(g.settled)
 	}

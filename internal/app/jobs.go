@@ -35,7 +35,8 @@ func OpenDeadLetters(cfg *config.Config, db *Database, log *slog.Logger) (*live.
 
 // setUpJobs comes before the parts that register work. If none does, nothing is started.
 func (g *generation) setUpJobs(context.Context) (err error) {
-	if g.Jobs, err = NewJobs(g.Config, g.DB, g.Log.Logger); err != nil {
+	g.Jobs, err = NewJobs(g.Config, g.DB, g.Log.Logger)
+	if err != nil {
 		return err
 	}
 	g.Monitor.Dead.Set(append(g.dead, deadJobs{g.Jobs})...)

@@ -30,10 +30,10 @@ func Check(cfg *config.Config) (err error) {
 	} else {
 		err = cfg.RequireEndpoints()
 	}
-	_, certificate := WebCertificate(cfg)
+	_, badCertificate := WebCertificate(cfg)
 	var sinks sink.Set
 	defer sinks.Close()
-	return cmp.Or(err, certificate, sinks.Configure(cfg.Sinks), alert.New(alert.Options{Log: quiet}).Configure(cfg.Alerts))
+	return cmp.Or(err, badCertificate, sinks.Configure(cfg.Sinks), alert.New(alert.Options{Log: quiet}).Configure(cfg.Alerts))
 }
 
 // NotReloaded is the error of a reload that the file is to blame for.

@@ -84,9 +84,9 @@ func (a *App) supervise(life lifetime) error {
 			fallback = new(g.tuning())
 			refusal = nil
 			faults = 0
-			g = a.launch(life, asked.settings, g.legacy())
+			g = a.launch(life, asked.settings, g.carryOver())
 		case <-g.ended:
-			if g.err == nil || g.inherited == nil || g.gotGoing() || life.working.Err() != nil {
+			if g.err == nil || g.inherited == nil || g.beganIndexing() || life.working.Err() != nil {
 				return g.err
 			}
 			g.retire()
@@ -144,37 +144,37 @@ func (a *App) withStoredEvents(ctx context.Context, settings config.Tuning, trie
 	return settings
 }
 
-// legacy is what a generation leaves to the next, beside the settings.
-type legacy struct {
+// carryOver is what a generation leaves to the next, beside the settings.
+type carryOver struct {
 	paused    bool
 	disabled  []string // wallet providers and price sources
 	benchmark monitor.Benchmark
 }
 
-func (g *generation) legacy() *legacy {
-	l := &legacy{}
+func (g *generation) carryOver() *carryOver {
+	c := &carryOver{}
 	if g.Pipeline != nil {
-		l.paused = g.Pipeline.Orders().Paused
-		l.benchmark = g.commands.Benchmark.Benchmark()
+		c.paused = g.Pipeline.Orders().Paused
+		c.benchmark = g.commands.Benchmark.Benchmark()
 	}
 	for _, e := range g.walletEndpoints() {
 		if e.Disabled() {
-			l.disabled = append(l.disabled, e.Name())
+			c.disabled = append(c.disabled, e.Name())
 		}
 	}
-	return l
+	return c
 }
 
-func (l *legacy) handTo(g *generation) {
-	if l == nil {
+func (c *carryOver) handTo(g *generation) {
+	if c == nil {
 		return
 	}
 	if g.Pipeline != nil {
-		g.Pipeline.SetPaused(l.paused)
-		g.commands.Benchmark.Recall(l.benchmark)
+		g.Pipeline.SetPaused(c.paused)
+		g.commands.Benchmark.Recall(c.benchmark)
 	}
 	for _, e := range g.walletEndpoints() {
-		e.SetEnabled(!slices.Contains(l.disabled, e.Name()))
+		e.SetEnabled(!slices.Contains(c.disabled, e.Name()))
 	}
 }
 

@@ -33,7 +33,8 @@ func (g *generation) setUpWallets(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if g.Wallets, err = OpenWallets(ctx, g.Config, g.DB, g.Jobs, g.Log.Logger); err != nil {
+	g.Wallets, err = OpenWallets(ctx, g.Config, g.DB, g.Jobs, g.Log.Logger)
+	if err != nil {
 		return err
 	}
 	w := g.Wallets

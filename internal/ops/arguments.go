@@ -64,7 +64,8 @@ func word(name, usage string, field func(*monitor.Command) *string) Argument {
 
 func number(name, usage string, field func(*monitor.Command) *int) Argument {
 	return Argument{Name: name, Usage: usage, Read: func(typed string, into *monitor.Command) (err error) {
-		if *field(into), err = strconv.Atoi(typed); err != nil {
+		*field(into), err = strconv.Atoi(typed)
+		if err != nil {
 			return errors.New("want a whole number")
 		}
 		return nil

@@ -10,7 +10,7 @@ import (
 // Task is the long work of a command that has been found valid. A shell waits for it, and a
 // running process does it in the [Background].
 type Task struct {
-	Name string // as in a shell
+	Name string // the command's name in a shell
 	// Unit is what Run's progress counts, in the singular.
 	Unit string
 	// IfStopped says what holds after Run's context has ended.
@@ -20,7 +20,7 @@ type Task struct {
 
 // Outcome is how a task went that ran to its end.
 type Outcome struct {
-	// Lines tell it to a person, and JSON to a program.
+	// Lines are the report for a person, and JSON the same for a program.
 	Lines []string
 	JSON  json.RawMessage
 	// Shortfall is set if heights are left wrong or unchecked. It has the next step.

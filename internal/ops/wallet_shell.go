@@ -35,7 +35,8 @@ func (s WalletSearch) Named(ctx context.Context, addresses []string) (keys []sto
 		}
 		var found []store.Key
 		if s.Wallets != nil {
-			if found, err = s.Wallets.Store.Find(ctx, address); err != nil {
+			found, err = s.Wallets.Store.Find(ctx, address)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -192,7 +193,8 @@ func FollowReindex(ctx context.Context, w *service.Service, chains []wallet.Chai
 		defer stop()
 		for now.Left > 0 {
 			time.Sleep(200 * time.Millisecond)
-			if now, err = w.ReindexProgress(working, chains); err != nil {
+			now, err = w.ReindexProgress(working, chains)
+			if err != nil {
 				return err
 			}
 			show(now)

@@ -66,7 +66,8 @@ func reindexWallets(ctx context.Context, t Table, cmd monitor.Command) (monitor.
 	}
 	var chains []wallet.Chain
 	if cmd.AllWallets {
-		if chains, err = ReindexChains(t.Wallets, nil, cmd.Wallet.Chain); err != nil {
+		chains, err = ReindexChains(t.Wallets, nil, cmd.Wallet.Chain)
+		if err != nil {
 			return monitor.Result{}, err
 		}
 	}

@@ -99,7 +99,8 @@ func Open(ctx context.Context, opts Options) (*DB, error) {
 		}
 		return err
 	}
-	if db.Pool, err = pgxpool.NewWithConfig(ctx, cfg); err != nil {
+	db.Pool, err = pgxpool.NewWithConfig(ctx, cfg)
+	if err != nil {
 		return nil, err
 	}
 	// What silenced one connection has most likely silenced the idle ones too.

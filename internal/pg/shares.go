@@ -65,7 +65,7 @@ func newShares(poolSize int64) *shares {
 func (*shares) take(ctx context.Context, wanted ...*semaphore.Weighted) (giveBack func()) {
 	var taken []*semaphore.Weighted
 	for _, share := range wanted {
-		if share.Acquire(ctx, 1) == nil {
+		if err := share.Acquire(ctx, 1); err == nil {
 			taken = append(taken, share)
 		}
 	}

@@ -160,7 +160,11 @@ func (d *watchdog) look(ctx context.Context) {
 		}
 	}
 	d.dropSilent(quiet, asked.Add(-d.silence))
-	if d.endAbandoned(asking) != nil || d.findBlockers(asking, blocked) != nil {
+	err = d.endAbandoned(asking)
+	if err == nil {
+		err = d.findBlockers(asking, blocked)
+	}
+	if err != nil {
 		d.observer.close()
 	}
 }
@@ -187,7 +191,11 @@ func (d *watchdog) suspects() (quiet, abandoned []*session) {
 func (d *watchdog) dropSilent(quiet []*session, after time.Time) {
 	var pids []int32
 	for _, s := range quiet {
-		if s.aliveAt.Before(after) && s.wire.drop(s.quietSince) {
+		if !s.aliveAt.Before(after) {
+			continue
+		}
+		dropped := s.wire.drop(s.quietSince)
+		if dropped {
 			pids = append(pids, s.pid)
 		}
 	}

@@ -35,9 +35,12 @@ func (s *Server) serveHistory(w http.ResponseWriter, r *http.Request) {
 			http.Error(w, "no endpoint has that url; give it as /api/status shows it, or use idx", http.StatusNotFound)
 			return
 		}
-	} else if at, err = strconv.Atoi(idx); err != nil || at < 0 || at >= len(endpoints) {
-		http.Error(w, fmt.Sprintf("give url, or idx from 0 to below %d", len(endpoints)), http.StatusBadRequest)
-		return
+	} else {
+		at, err = strconv.Atoi(idx)
+		if err != nil || at < 0 || at >= len(endpoints) {
+			http.Error(w, fmt.Sprintf("give url, or idx from 0 to below %d", len(endpoints)), http.StatusBadRequest)
+			return
+		}
 	}
 	detail, err := s.opts.Monitor.Endpoint(r.Context(), endpoints[at].Name)
 	if failed(w, err) {

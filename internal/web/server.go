@@ -84,7 +84,8 @@ type uiConfig struct {
 
 // Handle mounts a route or replaces its handler, at any time. The pattern is http.ServeMux's.
 func (s *Server) Handle(pattern string, handler http.Handler) {
-	if _, replaced := s.mounted.Swap(pattern, handler); replaced {
+	_, replaced := s.mounted.Swap(pattern, handler)
+	if replaced {
 		return
 	}
 	s.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {

@@ -18,7 +18,7 @@ type fork struct {
 	heights span.Range // from just above the last common height; open-ended unless the chain is stored again higher up
 	stored  span.Set   // those of them that are covered
 	wrong   trace
-	nodes   string // that say so
+	nodes   string // the names of the nodes that have other blocks
 	// refusal is set in place of all else if there is no common height in reach.
 	refusal error
 }

@@ -33,7 +33,7 @@ type hearing struct {
 // oddity is why a node is set aside.
 type oddity struct {
 	reason   string
-	outvoted bool // and not just on the wrong side of a tie
+	outvoted bool // it lost a vote, as opposed to being on the wrong side of a tie
 }
 
 // convene begins a hearing. One that is afresh asks the nodes anew for all that it goes by.

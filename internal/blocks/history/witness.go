@@ -28,7 +28,7 @@ const (
 type answer struct {
 	cosmos.Mark
 	txs     []cosmos.Hash // if they were asked for
-	isFirst bool          // of its chain
+	isFirst bool          // the block is the first of its chain
 }
 
 type question struct {

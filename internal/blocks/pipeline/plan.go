@@ -59,7 +59,7 @@ type planState struct {
 
 	stale     bool     // fetchable must be worked out again
 	fetchable span.Set // what some handler lacks and can be fetched now
-	partial   bool     // there is more of that than fetchable holds
+	partial   bool     // fetchable is only a shortlist of such heights
 	turn      int      // counts the jobs of history
 
 	workers         int

@@ -25,7 +25,7 @@ type marks struct {
 	historyAt     time.Time // when the backfill last came nearer its end, or had nothing to do
 	fewestMissing int64
 
-	letters       int64     // open ones
+	letters       int64     // the open dead letters
 	lettersRoseAt time.Time // when they last became more
 	lettersSince  time.Time // when the latest spate of them began
 }

@@ -43,7 +43,7 @@ type Monitor struct {
 
 	mu           sync.Mutex
 	sources      sources
-	lasting      sources       // those that outlast Swap
+	lasting      sources       // the sources that outlast Swap
 	staged       *sources      // nil unless Stage has been called, and Swap not yet
 	state        monitor.State // overrides the pipeline's, if set
 	reason       string
@@ -121,7 +121,10 @@ func (m *Monitor) every(ctx context.Context, period time.Duration, early <-chan 
 
 // read takes one reading. A fault in watching must not stop the work that is watched.
 func (m *Monitor) read(do func()) {
-	err := panics.Run(func() error { do(); return nil })
+	err := panics.Run(func() error {
+		do()
+		return nil
+	})
 	if err != nil {
 		m.log.Logger.Error("the monitor missed a reading", "error", err)
 	}

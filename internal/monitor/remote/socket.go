@@ -70,7 +70,8 @@ func listenPrivately(ctx context.Context, path string) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = os.Chmod(unnamed, 0o600); err == nil {
+	err = os.Chmod(unnamed, 0o600)
+	if err == nil {
 		err = os.Rename(unnamed, path)
 	}
 	if err != nil {
@@ -89,7 +90,8 @@ func dialSocket(ctx context.Context, path string) (net.Conn, error) {
 // byShortPath calls open with path or, if that is too long for a socket's
 // address, with a short way there through a passing symbolic link.
 func byShortPath[T any](path string, open func(short string) (T, error)) (opened T, err error) {
-	if path, err = filepath.Abs(path); err != nil {
+	path, err = filepath.Abs(path)
+	if err != nil {
 		return opened, err
 	}
 	if len(path) <= maxSocketPath {

@@ -31,10 +31,12 @@ func prepare(h *home, p plan) (*cluster, error) {
 		return nil, err
 	}
 	c := &cluster{home: h, plan: p, base: h.path}
-	if c.bin, err = findServer(major, h.join(dataFolder)); err != nil {
+	c.bin, err = findServer(major, h.join(dataFolder))
+	if err != nil {
 		return nil, err
 	}
-	if c.dir, err = h.root.Open("."); err != nil {
+	c.dir, err = h.root.Open(".")
+	if err != nil {
 		return nil, err
 	}
 	if h.owner != nil && runtime.GOOS == "linux" {

@@ -102,7 +102,8 @@ func (s *Server) join(ctx context.Context, p plan) error {
 		default:
 		}
 		if failed == nil {
-			if failed, err = spawnKeeper(s.home, p); err != nil {
+			failed, err = spawnKeeper(s.home, p)
+			if err != nil {
 				return false, err
 			}
 		}
@@ -124,7 +125,8 @@ func (s *Server) findSocket() error {
 	if err != nil {
 		return err
 	}
-	if s.link, err = os.Open(short); err != nil {
+	s.link, err = os.Open(short)
+	if err != nil {
 		return err
 	}
 	s.socket = filepath.Join(short, "postgres")

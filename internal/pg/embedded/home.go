@@ -40,7 +40,8 @@ func openHome(path string) (*home, error) {
 		return nil, err
 	}
 	h := &home{path: path}
-	if err = os.MkdirAll(path, 0o700); err == nil {
+	err = os.MkdirAll(path, 0o700)
+	if err == nil {
 		h.root, err = os.OpenRoot(path)
 	}
 	if err != nil {
@@ -66,7 +67,8 @@ func (h *home) claim() error {
 	case euid == 0 && uid != 0:
 		h.owner = &syscall.Credential{Uid: uid, Gid: gid}
 	case euid == 0:
-		if h.owner, err = unprivileged(filepath.Dir(h.path)); err != nil {
+		h.owner, err = unprivileged(filepath.Dir(h.path))
+		if err != nil {
 			return err
 		}
 		if err := h.root.Chown(".", int(h.owner.Uid), int(h.owner.Gid)); err != nil {
