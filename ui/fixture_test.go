@@ -148,6 +148,7 @@ func fixtureData() monitor.Data {
 		},
 		Anomalies:    []monitor.Anomaly{{Handler: payments, Height: 174, Field: "cu", Reason: "too large for its column", Value: "18446744073709551615"}},
 		AnomalyCount: 1,
+		UsageTable:   "relay_payments",
 	}
 	for i, cu := range wave(120, 4e9) {
 		d.Days = append(d.Days, monitor.Day{Date: now.AddDate(0, 0, i-119).Format(time.DateOnly), CU: cu, Relays: cu / float64(20+i%5)})

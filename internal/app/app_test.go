@@ -136,7 +136,7 @@ wallets:
 	chain.Advance(10)
 	p.do(monitor.Command{Op: monitor.AddWallet, Wallet: monitor.WalletKey{Address: world.Address(0)}}, "Added")
 	p.until("the new blocks and the wallet", func(s monitor.Status) bool { return indexed(110)(s) && s.Wallets.Synced == 1 })
-	if data, err := p.Monitor.Data(t.Context()); err != nil || len(data.Days) == 0 || len(data.TopProviders) == 0 {
+	if data, err := p.Monitor.Data(t.Context()); err != nil || len(data.Days) == 0 || len(data.TopProviders) == 0 || data.UsageTable != "relay_payments" {
 		t.Errorf("the handler's figures are %+v, %v", data.Days, err)
 	}
 

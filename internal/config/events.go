@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ type EventColumn struct {
 	Name string `yaml:"name"` // Default: the key.
 	Key  string `yaml:"key"`  // Default: the name.
 	Type string `yaml:"type"` // One of ColumnTypes. Default: text.
-	// Dictionary is the table behind a dictionary column: event_words, providers or chains.
+	// Dictionary is the table behind a dictionary column, and one of Dictionaries.
 	Dictionary string `yaml:"dictionary"`
 	// Unquote reads the JSON string of a typed event. Only text and dictionary columns need telling.
 	Unquote  bool     `yaml:"unquote"`
@@ -49,6 +50,9 @@ type Fallback struct {
 // ColumnTypes are the types of a declared column.
 var ColumnTypes = []string{"text", "dictionary", "integer", "decimal", "coins", "time", "boolean"}
 
+// Dictionaries gives the text column of each table that a dictionary column may use.
+var Dictionaries = map[string]string{"event_words": "word", "providers": "addr", "chains": "name"}
+
 // Limits on declared events. A name leaves room for the suffixes of keys and id columns.
 const (
 	MaxEvents       = 100
@@ -57,10 +61,8 @@ const (
 )
 
 var (
-	sqlName = regexp.MustCompile(fmt.Sprintf(`^[a-z][a-z0-9_]{0,%d}$`, MaxEventName-1))
-	ownName = regexp.MustCompile(`^(all|none|providers|chains|denoms|event_words|lava_relay_payment|priced_rewards|supply_snapshots|` +
-		`chain_daily|provider_monthly|aggregate_jobs|job_schedules|snapshot_leases|snapshot_failures|` +
-		`(indexer|basalt|river|pg|denom)_.*|relay_payments|relay_daily_.*|mv_relay_dail.*|provider_rewards(_snapshots)?)$`)
+	sqlName    = regexp.MustCompile(fmt.Sprintf(`^[a-z][a-z0-9_]{0,%d}$`, MaxEventName-1))
+	ownName    = regexp.MustCompile(`^(all|none|aggregate_jobs|job_schedules|(indexer|basalt|river|pg)_.*)$`)
 	ownColumns = []string{
 		"block_height", "tx_hash", "event_idx", "record_idx", "timestamp", "event_type", "tx_code",
 		"tableoid", "xmin", "xmax", "cmin", "cmax", "ctid",
@@ -68,7 +70,9 @@ var (
 )
 
 // TableNameFree reports whether a declared event may take a name.
-func TableNameFree(name string) bool { return !ownName.MatchString(name) }
+func TableNameFree(name string) bool {
+	return !ownName.MatchString(name) && !lavaName.MatchString(name) && Dictionaries[name] == ""
+}
 
 // ColumnNameFree reports whether a declared column may take a name.
 func ColumnNameFree(name string) bool { return !slices.Contains(ownColumns, name) }
@@ -128,7 +132,7 @@ func (e *Event) validateColumns(c *checker, key string) {
 		c.oneOf(key+".type", column.Type, ColumnTypes...)
 		if column.Type == "dictionary" {
 			orDefault(&column.Dictionary, "event_words")
-			c.oneOf(key+".dictionary", column.Dictionary, "event_words", "providers", "chains")
+			c.oneOf(key+".dictionary", column.Dictionary, slices.Sorted(maps.Keys(Dictionaries))...)
 		} else if column.Dictionary != "" {
 			c.fail(key+".dictionary", "needs type: dictionary")
 		}

@@ -2,6 +2,7 @@ package config
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"time"
 
@@ -119,3 +120,8 @@ func hostOf(address string) string {
 	}
 	return u.Hostname()
 }
+
+// lavaName matches the handlers, tables and views of package lava, which a declared event may not
+// be named after. They are listed here because settings are checked before any part is plugged in.
+var lavaName = regexp.MustCompile(`^(lava_relay_payment|relay_payments|relay_daily_.*|mv_relay_dail.*|chain_daily|provider_monthly|` +
+	`provider_rewards(_snapshots)?|priced_rewards|supply_snapshots|denoms|denom_.*|snapshot_leases|snapshot_failures)$`)

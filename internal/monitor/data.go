@@ -10,6 +10,8 @@ type Data struct {
 	// Days covers up to a year that ends at the newest day with payments. Days
 	// without any are left out.
 	Days []Day `json:"days"`
+	// UsageTable names the table whose rows Days, TopProviders and TopChains total, if there is one.
+	UsageTable string `json:"usage_table,omitempty"`
 	// TopProviders and TopChains rank up to twenty of each by CU over Days.
 	TopProviders []Usage   `json:"top_providers"`
 	TopChains    []Usage   `json:"top_chains"`

@@ -62,7 +62,7 @@ type Server struct {
 // New returns a server with the built-in routes.
 func New(opts Options) *Server {
 	s := &Server{opts: opts, mux: http.NewServeMux()}
-	// lava-indexer's routes take any method.
+	// These routes take any method, as they always have.
 	s.mux.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { writeText(w, "ok") })
 	s.mux.HandleFunc("/readyz", s.serveReady)
 	s.mux.HandleFunc("/api/status", s.serveStatus)

@@ -9,7 +9,7 @@ import (
 	"github.com/basalt-indexer/basalt/internal/pure/span"
 )
 
-// The types in this file are lava-indexer's /api/status, which its users'
+// The types in this file are the body of /api/status, which users'
 // dashboards read. Fields are only ever added.
 
 type status struct {

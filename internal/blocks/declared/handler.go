@@ -13,9 +13,6 @@ import (
 	"github.com/basalt-indexer/basalt/internal/config"
 )
 
-// dictionaries gives the text column of each table that a dictionary column may use.
-var dictionaries = map[string]string{"event_words": "word", "providers": "addr", "chains": "name"}
-
 // Handler implements events.Handler and events.CommitChecker.
 type Handler struct {
 	event    config.Event
@@ -43,7 +40,7 @@ func New(event config.Event) *Handler {
 		dict := slices.IndexFunc(h.table.Dicts, func(d *dictionary.Dict) bool { return d.Name() == c.Dictionary })
 		if dict < 0 && c.Dictionary != "" {
 			dict = len(h.table.Dicts)
-			h.table.Dicts = append(h.table.Dicts, dictionary.New(c.Dictionary, dictionaries[c.Dictionary]))
+			h.table.Dicts = append(h.table.Dicts, dictionary.New(c.Dictionary, config.Dictionaries[c.Dictionary]))
 		}
 		h.table.Columns = append(h.table.Columns, events.Column{Name: c.SQLName(), Type: events.Type(c.Type), Dict: dict})
 	}

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -139,7 +140,8 @@ func (h *Handler) createTable() string {
 }
 
 // relationTag matches the lines that tagRelations writes.
-var relationTag = regexp.MustCompile(`(?m)^@foreignKey \(\w+\) references (event_words|providers|chains) \(id\)(\n|$)`)
+var relationTag = regexp.MustCompile(`(?m)^@foreignKey \(\w+\) references (` +
+	strings.Join(slices.Sorted(maps.Keys(config.Dictionaries)), "|") + `) \(id\)(\n|$)`)
 
 // tagRelations gives GraphQL the dictionaries' relations, in the table's comment. What the
 // operator has put there stays, since it may be an @omit that hides the table.

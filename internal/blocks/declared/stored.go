@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/basalt-indexer/basalt/internal/blocks/events"
+	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/pg"
 	"github.com/basalt-indexer/basalt/internal/readable"
 )
@@ -29,7 +30,7 @@ func StoredSpecs(ctx context.Context, q pg.Querier) ([]readable.Spec, error) {
 		for _, column := range slices.Sorted(maps.Keys(stored.Columns)) {
 			dict := stored.Columns[column].Dictionary
 			if dict != "" {
-				spec.Names = append(spec.Names, readable.Name{Column: column, Dictionary: dict, Text: dictionaries[dict]})
+				spec.Names = append(spec.Names, readable.Name{Column: column, Dictionary: dict, Text: config.Dictionaries[dict]})
 			}
 		}
 		return spec, err

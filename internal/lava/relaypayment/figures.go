@@ -13,7 +13,8 @@ const topCount = 20
 
 // AddFigures implements stored.Figures. It totals the last year of payments by day, provider and chain,
 // in one pass over the rollup.
-func (*Handler) AddFigures(ctx context.Context, db *pg.DB, into *monitor.Data) error {
+func (h *Handler) AddFigures(ctx context.Context, db *pg.DB, into *monitor.Data) error {
+	into.UsageTable = h.Table().Name
 	rows, _ := db.Pool.Query(ctx, `
 		SELECT coalesce(to_char(t.date, 'YYYY-MM-DD'), ''), p.addr, c.name, t.cu, t.relays
 		FROM (SELECT date, provider_id, chain_id, sum(cu)::float8 AS cu, sum(relays)::float8 AS relays

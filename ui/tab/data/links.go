@@ -9,16 +9,15 @@ import (
 
 // browse opens the rows behind the line under the cursor.
 func (t *Tab) browse() {
-	const payments = "relay_payments"
 	at := t.cursors[t.focus].Index
 	_, q, _ := t.subject()
 	switch d := t.data.Answer; {
 	case q.Provider != "":
-		t.env.Follow(tab.Link{Table: payments, Filter: "provider=" + q.Provider})
+		t.env.Follow(tab.Link{Table: d.UsageTable, Filter: "provider=" + q.Provider})
 	case q.Chain != "":
-		t.env.Follow(tab.Link{Table: payments, Filter: `chain="` + q.Chain + `"`})
-	case t.focus == daily:
-		t.env.Follow(tab.Link{Table: payments})
+		t.env.Follow(tab.Link{Table: d.UsageTable, Filter: `chain="` + q.Chain + `"`})
+	case t.focus == daily && d.UsageTable != "":
+		t.env.Follow(tab.Link{Table: d.UsageTable})
 	case t.focus == tables && at < len(d.Tables):
 		name := d.Tables[at].Name
 		t.env.Follow(tab.Link{Table: name[strings.LastIndexByte(name, '.')+1:]})
