@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -144,6 +145,39 @@ wallets:
 	p.do(monitor.Command{Op: monitor.StartBenchmark}, "Measuring")
 	p.stop()
 	simtest.Check(t, database, chain, truth.Want{From: 1, To: 110, Rollup: true})
+}
+
+func TestATaskFindsTheHeightsOfItsDates(t *testing.T) {
+	database := newDatabase(t)
+	chain := sim.NewChain(sim.ChainOptions{Seed: 7, Tip: 40})
+	node := simtest.Node(t, chain, sim.NodeOptions{})
+	p := start(t, load(t, database, fmt.Sprintf("network: {endpoints: [{url: %q}]}\nindexer: {start_height: 1}", node.URL())))
+	p.until("the blocks", indexed(40))
+	dateOf := func(height int64) string { return chain.TimeOf(height).UTC().Format(time.RFC3339) }
+	logged := func(want string) {
+		t.Helper()
+		p.until(want, func(monitor.Status) bool {
+			return slices.ContainsFunc(p.Log.Ring.After(0), func(l logs.Line) bool { return strings.Contains(l.Message, want) })
+		})
+	}
+
+	p.do(monitor.Command{Op: monitor.Reindex, FromDate: dateOf(11), ToDate: dateOf(20)}, "Started")
+	logged("replaced heights 11-20 ")
+	p.do(monitor.Command{Op: monitor.Verify, Heights: span.Range{From: 36}, ToDate: "2999-01-01"}, "Started")
+	logged("ends at its newest block, 40")
+	logged("checked 5 heights")
+	for _, bad := range []monitor.Command{
+		{Op: monitor.Reindex, FromDate: dateOf(11)},
+		{Op: monitor.Reindex, FromDate: dateOf(20), ToDate: dateOf(11)},
+		{Op: monitor.Verify, FromDate: "soon"},
+		{Op: monitor.Verify, FromDate: dateOf(11), Heights: span.Range{From: 5}},
+		{Op: monitor.Verify, Heights: span.Range{To: -1}},
+	} {
+		if _, err := p.Monitor.Do(t.Context(), bad); !errors.Is(err, monitor.ErrInvalid) || strings.Contains(err.Error(), "under way") {
+			t.Errorf("%+v gave %v", bad, err)
+		}
+	}
+	p.stop()
 }
 
 func TestAStartThatFailsLeavesNothingRunning(t *testing.T) {

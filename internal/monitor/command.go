@@ -12,8 +12,8 @@ const (
 	QueueFirst Op = "queue_first" // Heights: fetch those missing ahead of other history
 
 	// A process answers these at once, and logs the outcome. It does one at a time.
-	Verify         Op = "verify"          // Heights, either end of which may be 0; Sample, Repair
-	Reindex        Op = "reindex"         // Heights
+	Verify         Op = "verify"          // as Reindex, but either end may be left out; Sample, Repair
+	Reindex        Op = "reindex"         // Heights; FromDate and ToDate stand in for its ends
 	RebuildWallets Op = "rebuild_wallets" // Wallets or AllWallets; Wallet.Chain narrows them
 	CancelTask     Op = "cancel_task"     // ends whichever of those is under way
 
@@ -50,6 +50,8 @@ const (
 type Command struct {
 	Op          Op            `json:"op"`
 	Heights     span.Range    `json:"heights,omitzero"`
+	FromDate    string        `json:"from_date,omitempty"`
+	ToDate      string        `json:"to_date,omitempty"`
 	Sample      int           `json:"sample,omitempty"`
 	Repair      bool          `json:"repair,omitempty"`
 	Endpoint    string        `json:"endpoint,omitempty"`

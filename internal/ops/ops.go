@@ -24,9 +24,9 @@ var Actions = []Action{
 	{Op: monitor.QueueFirst, On: Indexing, do: fetchFirst, Operands: []Argument{heights},
 		Name: "fetch-first", Summary: "Have the missing heights of a range fetched before other history"},
 
-	{Op: monitor.Verify, On: StoredHeights, do: verify, Flags: append([]Argument{fromHeight, toHeight}, CheckFlags...),
+	{Op: monitor.Verify, On: StoredHeights, do: verify, Flags: append([]Argument{rangeFrom, rangeTo}, CheckFlags...),
 		Name: "verify", Summary: "Fetch covered heights again and compare them with what is stored"},
-	{Op: monitor.Reindex, On: StoredHeights, do: reindex, Flags: []Argument{fromHeight, toHeight},
+	{Op: monitor.Reindex, On: StoredHeights, do: reindex, Flags: []Argument{rangeFrom, rangeTo},
 		Name: "reindex", Summary: "Fetch a range again and replace it in one transaction"},
 	{Op: monitor.CancelTask, On: Tasks, do: cancelTask, Name: "task cancel", Summary: "End the verify, reindex or wallet rebuild that a running process is at"},
 

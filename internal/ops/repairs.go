@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/basalt-indexer/basalt/internal/blocks/repair"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
 	"github.com/basalt-indexer/basalt/internal/monitor"
 	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/pure/when"
@@ -17,8 +18,8 @@ import (
 type RepairFunc func(ctx context.Context, replaces bool, use func(repair.Runner) error) error
 
 var (
-	fromHeight = height("from", func(c *monitor.Command) *int64 { return &c.Heights.From })
-	toHeight   = height("to", func(c *monitor.Command) *int64 { return &c.Heights.To })
+	rangeFrom = bound("from", func(c *monitor.Command) (*int64, *string) { return &c.Heights.From, &c.FromDate })
+	rangeTo   = bound("to", func(c *monitor.Command) (*int64, *string) { return &c.Heights.To, &c.ToDate })
 
 	// CheckFlags say how the heights are verified.
 	CheckFlags = []Argument{
@@ -27,31 +28,66 @@ var (
 	}
 )
 
-func height(name string, field func(*monitor.Command) *int64) Argument {
+// bound is one end of a range: a height or a date.
+func bound(name string, fields func(*monitor.Command) (height *int64, date *string)) Argument {
 	return Argument{Name: name, Read: func(typed string, into *monitor.Command) error {
-		bound, err := when.Parse(typed)
-		if err != nil || bound.IsDate() {
-			return fmt.Errorf("want a height from 1 to %d", span.MaxHeight)
+		end, err := when.Parse(typed)
+		height, date := fields(into)
+		*height = end.Height
+		*date = ""
+		if end.IsDate() {
+			*date = typed
 		}
-		*field(into) = bound.Height
-		return nil
+		return err
 	}}
+}
+
+// askedRange returns the range of a command on the stored heights.
+func askedRange(cmd monitor.Command) (when.Range, error) {
+	from, badFrom := askedBound(cmd.Heights.From, cmd.FromDate)
+	to, badTo := askedBound(cmd.Heights.To, cmd.ToDate)
+	asked := when.Range{From: from, To: to}
+	return asked, cmp.Or(badFrom, badTo, asked.Check())
+}
+
+func askedBound(height int64, date string) (when.Bound, error) {
+	switch {
+	case height < 0 || height > span.MaxHeight:
+		return when.Bound{}, fmt.Errorf("heights go from 1 to %d", span.MaxHeight)
+	case date == "":
+		return when.Bound{Height: height}, nil
+	case height != 0:
+		return when.Bound{}, errors.New("give each end of the range as a height or as a date, not both")
+	}
+	end, err := when.Parse(date)
+	if err != nil || !end.IsDate() {
+		return when.Bound{}, fmt.Errorf("the date is %.40q; want one in UTC, such as 2025-01-31 or 2025-01-31T14:30", date)
+	}
+	return end, nil
 }
 
 func invalidf(format string, args ...any) (monitor.Result, error) {
 	return monitor.Result{}, monitor.Classed(monitor.ErrInvalid, fmt.Errorf(format, args...))
 }
 
-// onStored makes a task of work on the stored heights.
-func (t Table) onStored(name string, replaces bool, work func(context.Context, repair.Runner) (Outcome, error)) Task {
+// storedWork is a task's work on heights, an end of which is 0 if it was left out.
+type storedWork func(ctx context.Context, runner repair.Runner, heights span.Range) (Outcome, error)
+
+// onStored makes a task of work on the stored heights. The task asks the nodes for the heights of dates.
+func (t Table) onStored(name string, replaces bool, asked when.Range, work storedWork) Task {
 	task := Task{Name: name, Unit: "height", IfStopped: "nothing was changed"}
 	if replaces {
 		task.IfStopped = "every height is whole, either as it was or replaced"
 	}
 	task.Run = func(ctx context.Context, progress func(done, total int64)) (outcome Outcome, err error) {
-		err = t.Repair(ctx, replaces, func(runner repair.Runner) (err error) {
+		err = t.Repair(ctx, replaces, func(runner repair.Runner) error {
+			heights, warnings, err := source.NewCalendar(runner.Source).Heights(ctx, asked)
+			if err != nil {
+				return err
+			}
 			runner.Progress = progress
-			outcome, err = work(ctx, runner)
+			outcome, err = work(ctx, runner, heights)
+			outcome.Lines = append(warnings, outcome.Lines...)
 			return err
 		})
 		return outcome, err
@@ -60,11 +96,17 @@ func (t Table) onStored(name string, replaces bool, work func(context.Context, r
 }
 
 func reindex(ctx context.Context, t Table, cmd monitor.Command) (monitor.Result, error) {
-	if cmd.Heights.From < 1 || cmd.Heights.Empty() || cmd.Heights.To > span.MaxHeight {
+	hasFrom := cmd.Heights.From != 0 || cmd.FromDate != ""
+	hasTo := cmd.Heights.To != 0 || cmd.ToDate != ""
+	if !hasFrom || !hasTo || cmd.Heights.To > 0 && cmd.Heights.Empty() {
 		return invalidf("name the range with -from and -to, the lower height first")
 	}
-	return t.perform(ctx, t.onStored("reindex", true, func(ctx context.Context, runner repair.Runner) (Outcome, error) {
-		did, err := runner.Reindex(ctx, cmd.Heights)
+	asked, err := askedRange(cmd)
+	if err != nil {
+		return invalidf("%w", err)
+	}
+	return t.perform(ctx, t.onStored("reindex", true, asked, func(ctx context.Context, runner repair.Runner, heights span.Range) (Outcome, error) {
+		did, err := runner.Reindex(ctx, heights)
 		if err != nil {
 			return Outcome{}, err
 		}
@@ -88,14 +130,15 @@ func reindexOutcome(did repair.Reindexed) (Outcome, error) {
 }
 
 func verify(ctx context.Context, t Table, cmd monitor.Command) (monitor.Result, error) {
-	within := span.Range{From: max(1, cmd.Heights.From), To: min(cmp.Or(cmd.Heights.To, span.MaxHeight), span.MaxHeight)}
+	asked, err := askedRange(cmd)
 	switch {
-	case within.Empty():
-		return invalidf("-to is below -from")
+	case err != nil:
+		return invalidf("%w", err)
 	case cmd.Sample < 0 || cmd.Sample > repair.MaxSample:
 		return invalidf("-sample goes from 1 to %d; leave it out to check every height", repair.MaxSample)
 	}
-	return t.perform(ctx, t.onStored("verify", cmd.Repair, func(ctx context.Context, runner repair.Runner) (Outcome, error) {
+	return t.perform(ctx, t.onStored("verify", cmd.Repair, asked, func(ctx context.Context, runner repair.Runner, heights span.Range) (Outcome, error) {
+		within := span.Range{From: max(1, heights.From), To: cmp.Or(heights.To, span.MaxHeight)}
 		report, err := runner.Verify(ctx, repair.Check{Within: within, Sample: int64(cmd.Sample), Repair: cmd.Repair})
 		if err != nil {
 			return Outcome{}, err
