@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math/big"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -22,10 +21,8 @@ import (
 const (
 	// A sync waits this long for prices, and not at all for this long after a failure. What it
 	// goes without is left to [Cache.Retry].
-	patience = 30 * time.Second
-	// memoryLimit is the number of prices that are also kept in memory.
-	memoryLimit = 50_000
-	retryBatch  = 500
+	patience   = 30 * time.Second
+	retryBatch = 500
 )
 
 // Source gives dollars for a whole token. It leaves out what it does not know, and may return
@@ -59,38 +56,58 @@ type Cache struct {
 	store    *store.Store
 	opts     CacheOptions
 	failedAt atomic.Int64
-
-	mu     sync.Mutex
-	memory store.Prices
+	memory   memory
 }
 
 // NewCache returns a cache on the store's token_prices table.
 func NewCache(tables *store.Store, opts CacheOptions) *Cache {
-	return &Cache{store: tables, opts: opts, memory: store.Prices{}}
+	return &Cache{store: tables, opts: opts}
 }
 
 // Value prices actions, other than spam and unscaled ones. It fails only if the database does: a
 // price that cannot be had now stays unknown.
 func (c *Cache) Value(ctx context.Context, actions []wallet.Action) ([]ledger.Entry, error) {
-	found, missing := c.recall(actions)
-	if len(missing) > 0 {
-		more, err := c.find(ctx, missing)
-		if err != nil {
-			return nil, err
-		}
-		maps.Copy(found, more)
-		c.remember(more)
-	}
 	entries := make([]ledger.Entry, len(actions))
-	var product big.Int
+	// waiting has the entries whose prices are not in memory.
+	waiting := map[Key][]*ledger.Entry{}
+	var coefficient big.Int
 	for i := range actions {
-		a := &actions[i]
-		entries[i].Action = *a
-		if q := found[c.key(a)]; q.Coefficient != nil && !a.Unscaled() {
-			entries[i].USD = ledger.NewDecimal(product.Abs(product.Mul(a.Amount, q.Coefficient)), q.Exponent-a.Decimals)
+		e := &entries[i]
+		e.Action = actions[i]
+		if c.isSpam(&e.Action) || e.Unscaled() {
+			continue
+		}
+		key := c.key(&e.Action)
+		exponent, kept := c.memory.recall(key, &coefficient)
+		if kept {
+			e.USD = worth(e, &coefficient, exponent)
+		} else {
+			waiting[key] = append(waiting[key], e)
+		}
+	}
+	if len(waiting) == 0 {
+		return entries, nil
+	}
+	found, err := c.find(ctx, slices.Collect(maps.Keys(waiting)))
+	if err != nil {
+		return nil, err
+	}
+	c.memory.keep(found)
+	for key, price := range found {
+		for _, e := range waiting[key] {
+			e.USD = worth(e, price.Coefficient, price.Exponent)
 		}
 	}
 	return entries, nil
+}
+
+// worth is an entry's value at a price, or unknown if that has no coefficient.
+func worth(e *ledger.Entry, coefficient *big.Int, exponent int) ledger.Decimal {
+	if coefficient == nil {
+		return ledger.Decimal{}
+	}
+	var product big.Int
+	return ledger.NewDecimal(product.Abs(product.Mul(e.Amount, coefficient)), exponent-e.Decimals)
 }
 
 func (c *Cache) key(a *wallet.Action) Key {
@@ -103,32 +120,6 @@ func (c *Cache) isSpam(a *wallet.Action) bool {
 		return !slices.Contains(c.opts.Spam.Allow[a.Chain], a.Token)
 	}
 	return slices.Contains(c.opts.Spam.Deny[a.Chain], a.Token)
-}
-
-func (c *Cache) recall(actions []wallet.Action) (found store.Prices, missing []Key) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	found = make(store.Prices, len(actions))
-	for i := range actions {
-		key := c.key(&actions[i])
-		if _, seen := found[key]; seen || c.isSpam(&actions[i]) || actions[i].Unscaled() {
-			continue
-		}
-		found[key] = c.memory[key]
-		if found[key].Coefficient == nil {
-			missing = append(missing, key)
-		}
-	}
-	return found, missing
-}
-
-func (c *Cache) remember(found store.Prices) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.memory)+len(found) > memoryLimit {
-		clear(c.memory)
-	}
-	maps.Copy(c.memory, found)
 }
 
 // find reads prices from the table, and asks the source for those that nobody has asked for yet.

@@ -75,8 +75,6 @@ func (c *Cache) review(ctx context.Context, chain wallet.Chain) error {
 	if err := c.store.WithdrawPrices(ctx, doubted, c.opts.Resolution); err != nil {
 		return err
 	}
-	c.mu.Lock()
-	clear(c.memory)
-	c.mu.Unlock()
+	c.memory.forget()
 	return c.store.MarkReviewed(ctx, reviewed)
 }
