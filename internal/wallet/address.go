@@ -60,11 +60,18 @@ func isBase58(s string, length int) bool {
 
 func hasHexPrefix(s string) bool { return strings.HasPrefix(s, "0x") || strings.HasPrefix(s, "0X") }
 
-func isHex(s string) bool {
-	for _, c := range []byte(s) {
-		if lower := c | 0x20; (c < '0' || c > '9') && (lower < 'a' || lower > 'f') {
-			return false
-		}
+// hexDigits has 1 for each. A table spares the branches that random digits defeat.
+var hexDigits = func() (table [256]byte) {
+	for _, c := range "0123456789abcdefABCDEF" {
+		table[c] = 1
 	}
-	return true
+	return table
+}()
+
+func isHex(s string) bool {
+	all := byte(1)
+	for _, c := range []byte(s) {
+		all &= hexDigits[c]
+	}
+	return all == 1
 }

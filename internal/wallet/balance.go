@@ -2,6 +2,7 @@ package wallet
 
 import (
 	"math/big"
+	"math/bits"
 	"slices"
 )
 
@@ -17,6 +18,15 @@ type Asset struct {
 type Balance struct {
 	Asset
 	Amount *big.Int
+}
+
+// NewAmount is new(big.Int) with room for 256 bits in the same allocation, which halves the cost of a sum.
+func NewAmount() *big.Int {
+	n := new(struct {
+		big.Int
+		room [256 / bits.UintSize]big.Word
+	})
+	return n.SetBits(n.room[:0])
 }
 
 // Fold sums balances by asset, and leaves out those that come to zero. The wrapped
@@ -61,7 +71,7 @@ func add(sums []Balance, asset Asset, amount *big.Int) []Balance {
 	if i < 0 {
 		return append(sums, Balance{asset, amount})
 	}
-	sums[i].Amount = new(big.Int).Add(sums[i].Amount, amount)
+	sums[i].Amount = NewAmount().Add(sums[i].Amount, amount)
 	sums[i].Spam = sums[i].Spam || asset.Spam
 	return sums
 }

@@ -158,7 +158,7 @@ func (t *Tx) Net() []Balance {
 	repaid, burnt := t.unwrap.missing(n.WrapEmitsTransfer)
 	net := t.received.total(n, repaid, minted)
 	for _, sent := range t.sent.total(n, paid, burnt) {
-		net = add(net, sent.Asset, new(big.Int).Neg(sent.Amount))
+		net = add(net, sent.Asset, NewAmount().Neg(sent.Amount))
 	}
 	for _, change := range t.changes {
 		net = add(net, change.Asset, change.Amount)
@@ -184,7 +184,7 @@ func (t *Tx) AppendActions(actions []Action) []Action {
 		actions = append(actions, move)
 	}
 	if t.Fee != nil && t.Fee.Sign() != 0 {
-		actions = append(actions, t.action(Fee, Balance{t.Network.Coin(), new(big.Int).Neg(t.Fee)}))
+		actions = append(actions, t.action(Fee, Balance{t.Network.Coin(), NewAmount().Neg(t.Fee)}))
 	}
 	return actions
 }

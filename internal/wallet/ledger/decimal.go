@@ -8,6 +8,8 @@ import (
 	"math/bits"
 	"strconv"
 	"strings"
+
+	"github.com/basalt-indexer/basalt/internal/wallet"
 )
 
 // Places is the number of decimal places that a [Decimal] keeps.
@@ -38,24 +40,25 @@ func pow10(n int) *big.Int {
 func NewDecimal(coefficient *big.Int, exponent int) Decimal {
 	shift := exponent + Places
 	if shift >= 0 {
-		return Decimal{new(big.Int).Mul(coefficient, pow10(shift))}
+		return Decimal{wallet.NewAmount().Mul(coefficient, pow10(shift))}
 	}
-	return Decimal{divide(new(big.Int).Set(coefficient), pow10(-shift))}
+	return Decimal{divide(wallet.NewAmount().Set(coefficient), pow10(-shift))}
 }
 
-// divide rounds n/d half away from zero, into n. The divisor is positive.
+// divide rounds n/d half away from zero, and overwrites n. The divisor is positive.
 func divide(n, d *big.Int) *big.Int {
-	var rest big.Int
-	sign := n.Sign()
-	n.QuoRem(n, d, &rest)
-	if rest.Lsh(&rest, 1).CmpAbs(d) >= 0 {
-		n.Add(n, big.NewInt(int64(sign)))
+	quotient, rest := wallet.NewAmount().QuoRem(n, d, n)
+	if rest.Lsh(rest, 1).CmpAbs(d) >= 0 {
+		quotient.Add(quotient, rest.SetInt64(int64(rest.Sign())))
 	}
-	return n
+	return quotient
 }
 
 // Known reports whether d has a value.
 func (d Decimal) Known() bool { return d.units != nil }
+
+// Units is d × 10^[Places], or nil if it is unknown. It must not be changed.
+func (d Decimal) Units() *big.Int { return d.units }
 
 // Equal reports whether both are unknown or both have the same value.
 func (d Decimal) Equal(e Decimal) bool { return d.Compare(e) == 0 }
@@ -80,8 +83,10 @@ func (d Decimal) Add(e Decimal) Decimal {
 		return Decimal{}
 	case d.units.Sign() == 0:
 		return e
+	case e.units.Sign() == 0:
+		return d
 	}
-	return Decimal{new(big.Int).Add(d.units, e.units)}
+	return Decimal{wallet.NewAmount().Add(d.units, e.units)}
 }
 
 // Sub returns d - e.
@@ -92,7 +97,7 @@ func (d Decimal) Sub(e Decimal) Decimal {
 	case e.units.Sign() == 0:
 		return d
 	}
-	return Decimal{new(big.Int).Sub(d.units, e.units)}
+	return Decimal{wallet.NewAmount().Sub(d.units, e.units)}
 }
 
 // Share returns d × part / whole.
@@ -103,7 +108,7 @@ func (d Decimal) Share(part, whole *big.Int) Decimal {
 	case !d.Known() || part.Cmp(whole) == 0:
 		return d
 	}
-	return Decimal{divide(new(big.Int).Mul(d.units, part), whole)}
+	return Decimal{divide(wallet.NewAmount().Mul(d.units, part), whole)}
 }
 
 // percentOf returns d as a percentage of base, which is unknown for a base of zero.
@@ -111,7 +116,7 @@ func (d Decimal) percentOf(base Decimal) Decimal {
 	if !d.Known() || !base.Known() || base.units.Sign() <= 0 {
 		return Decimal{}
 	}
-	return Decimal{divide(new(big.Int).Mul(d.units, pow10(Places+2)), base.units)}
+	return Decimal{divide(wallet.NewAmount().Mul(d.units, pow10(Places+2)), base.units)}
 }
 
 // String is the exact value without trailing zeros, or "" if it is unknown.
@@ -130,7 +135,7 @@ func (d Decimal) Round(places int) string {
 	if !d.Known() {
 		return ""
 	}
-	return string(appendFixed(nil, divide(new(big.Int).Set(d.units), pow10(Places-places)), places))
+	return string(appendFixed(nil, divide(wallet.NewAmount().Set(d.units), pow10(Places-places)), places))
 }
 
 // ParseDecimal reads plain digits with an optional sign and point, as PostgreSQL writes them.
@@ -202,7 +207,7 @@ func appendFixed(b []byte, units *big.Int, places int) []byte {
 // appendDigits appends a number without its sign. Nearly all fit two words, and so are spared the allocations of math/big.
 func appendDigits(b []byte, n *big.Int) []byte {
 	if n.BitLen() > 127 {
-		return new(big.Int).Abs(n).Append(b, 10)
+		return wallet.NewAmount().Abs(n).Append(b, 10)
 	}
 	raw := n.FillBytes(make([]byte, 16))
 	high, low := bits.Div64(binary.BigEndian.Uint64(raw), binary.BigEndian.Uint64(raw[8:]), 1e19)

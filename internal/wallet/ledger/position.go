@@ -3,6 +3,8 @@ package ledger
 import (
 	"math/big"
 	"slices"
+
+	"github.com/basalt-indexer/basalt/internal/wallet"
 )
 
 // oversellDivisor allows a sale to exceed the holding by a fiftieth: 2 %.
@@ -72,31 +74,33 @@ type Booking struct {
 // Reach returns the stretch of the line, past after and up to upTo, that disposals of this size in
 // all could consume. The position must hold the lots that overlap it.
 func (p *Position) Reach(outflow *big.Int) (after, upTo *big.Int) {
-	after = new(big.Int).Sub(p.Acquired, p.Held)
+	after = wallet.NewAmount().Sub(p.Acquired, p.Held)
 	if outflow.Cmp(p.Held) >= 0 {
 		return after, p.Acquired
 	}
-	return after, new(big.Int).Add(after, outflow)
+	return after, wallet.NewAmount().Add(after, outflow)
 }
 
 // Open returns what is left of a lot that the position has not used up.
 func (p *Position) Open(lot Lot) Slice {
-	return lot.cut(new(big.Int).Sub(p.Acquired, p.Held), lot.End)
+	return lot.cut(wallet.NewAmount().Sub(p.Acquired, p.Held), lot.End)
 }
 
 // cut returns the lot's part of a stretch of the line. Its cost is the difference of two rounded
 // running totals, so the parts of a lot add up to its cost exactly, however it is cut.
 func (l Lot) cut(from, to *big.Int) Slice {
-	start := new(big.Int).Sub(l.End, l.Amount)
-	low, high := new(big.Int), l.Amount
-	if from.Cmp(start) > 0 {
-		low.Sub(from, start)
-	}
+	part := Slice{ActionID: l.ActionID, Block: l.Block, Amount: l.Amount, Cost: l.Cost}
+	start := wallet.NewAmount().Sub(l.End, l.Amount)
 	if to.Cmp(l.End) < 0 {
-		high = start.Sub(to, start)
+		part.Amount = wallet.NewAmount().Sub(to, start)
+		part.Cost = l.Cost.Share(part.Amount, l.Amount)
 	}
-	cost := l.Cost.Share(high, l.Amount).Sub(l.Cost.Share(low, l.Amount))
-	return Slice{ActionID: l.ActionID, Block: l.Block, Amount: low.Sub(high, low), Cost: cost}
+	if from.Cmp(start) > 0 {
+		gone := start.Sub(from, start)
+		part.Cost = part.Cost.Sub(l.Cost.Share(gone, l.Amount))
+		part.Amount = gone.Sub(part.Amount, gone)
+	}
+	return part
 }
 
 // book applies a leg and adds it to a booking. If it is a disposal, sale is its gain by average cost.
@@ -106,15 +110,18 @@ func (p *Position) book(l leg, b *Booking) (sale Performance) {
 		b.Lots = append(b.Lots, p.acquire(Slice{ActionID: l.ID, Block: l.Block, Amount: l.Amount, Cost: l.fifo}, l.average))
 		return Performance{}
 	}
-	amount := new(big.Int).Abs(l.Amount)
+	amount := wallet.NewAmount().Abs(l.Amount)
 	sold, uncovered := p.cover(amount)
 	if uncovered != nil {
 		l.fifo = l.fifo.Share(sold, amount)
 		l.average = l.average.Share(sold, amount)
 	}
 	lots, cost := p.release(sold)
-	b.Lots = append(slices.Clip(b.Lots), lots...)
 	b.Realized = l.fifo.Sub(costOfAll(lots))
+	if len(b.Lots) > 0 {
+		lots = slices.Concat(b.Lots, lots)
+	}
+	b.Lots = lots
 	b.Uncovered = uncovered
 	return Performance{
 		Wallet: l.Wallet, Token: l.Token, Block: l.Block, Time: l.Time,
@@ -124,8 +131,8 @@ func (p *Position) book(l leg, b *Booking) (sale Performance) {
 
 // acquire lays a lot at the end of the line, and returns it.
 func (p *Position) acquire(lot Slice, averageCost Decimal) Slice {
-	p.Acquired = new(big.Int).Add(p.Acquired, lot.Amount)
-	p.Held = new(big.Int).Add(p.Held, lot.Amount)
+	p.Acquired = wallet.NewAmount().Add(p.Acquired, lot.Amount)
+	p.Held = wallet.NewAmount().Add(p.Held, lot.Amount)
 	p.Cost = p.Cost.Add(averageCost)
 	p.Lots = append(p.Lots, Lot{ActionID: lot.ActionID, Block: lot.Block, Amount: lot.Amount, Cost: lot.Cost, End: p.Acquired})
 	return lot
@@ -135,7 +142,7 @@ func (p *Position) acquire(lot Slice, averageCost Decimal) Slice {
 func (p *Position) release(amount *big.Int) (lots []Slice, averageCost Decimal) {
 	lots = p.oldest(amount)
 	averageCost = p.Cost.Share(amount, p.Held)
-	p.Held = new(big.Int).Sub(p.Held, amount)
+	p.Held = wallet.NewAmount().Sub(p.Held, amount)
 	p.Cost = p.Cost.Sub(averageCost)
 	if p.Held.Sign() == 0 {
 		p.Cost = Zero // Closing a position also ends an unknown cost.
@@ -145,7 +152,7 @@ func (p *Position) release(amount *big.Int) (lots []Slice, averageCost Decimal) 
 }
 
 func (p *Position) dropSpent() {
-	spent := new(big.Int).Sub(p.Acquired, p.Held)
+	spent := wallet.NewAmount().Sub(p.Acquired, p.Held)
 	for len(p.Lots) > 0 && p.Lots[0].End.Cmp(spent) <= 0 {
 		p.Lots = p.Lots[1:]
 	}
@@ -156,8 +163,8 @@ func (p *Position) cover(amount *big.Int) (sold, uncovered *big.Int) {
 	if amount.Cmp(p.Held) <= 0 {
 		return amount, nil
 	}
-	excess := new(big.Int).Sub(amount, p.Held)
-	if new(big.Int).Mul(excess, oversellDivisor).Cmp(p.Held) > 0 {
+	excess := wallet.NewAmount().Sub(amount, p.Held)
+	if wallet.NewAmount().Mul(excess, oversellDivisor).Cmp(p.Held) > 0 {
 		return p.Held, excess
 	}
 	return p.Held, nil
@@ -194,7 +201,7 @@ func costOfAll(lots []Slice) Decimal {
 func (p *Position) Covers(outflow *big.Int) bool {
 	next, upTo := p.Reach(outflow)
 	for _, lot := range p.Lots {
-		if lot.Amount.Sign() <= 0 || new(big.Int).Sub(lot.End, lot.Amount).Cmp(next) > 0 {
+		if lot.Amount.Sign() <= 0 || wallet.NewAmount().Sub(lot.End, lot.Amount).Cmp(next) > 0 {
 			return false
 		}
 		next = lot.End

@@ -106,8 +106,8 @@ func worth(e *ledger.Entry, coefficient *big.Int, exponent int) ledger.Decimal {
 	if coefficient == nil {
 		return ledger.Decimal{}
 	}
-	var product big.Int
-	return ledger.NewDecimal(product.Abs(product.Mul(e.Amount, coefficient)), exponent-e.Decimals)
+	product := wallet.NewAmount().Mul(e.Amount, coefficient)
+	return ledger.NewDecimal(product.Abs(product), exponent-e.Decimals)
 }
 
 func (c *Cache) key(a *wallet.Action) Key {

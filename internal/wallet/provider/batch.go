@@ -18,6 +18,8 @@ const (
 	// maxStalls bounds the requests spent on one block, so that a cursor that
 	// goes round in circles is a fault.
 	maxStalls = 500
+	// actionsPerTx is room enough for most transactions.
+	actionsPerTx = 2
 	// maxFeeBits is far more than any coin's supply.
 	maxFeeBits = 128
 )
@@ -141,6 +143,7 @@ func (b *Batch) settle(through int64) {
 		return
 	}
 	b.through = through
+	b.actions = slices.Grow(b.actions, min(actionsPerTx*len(b.open), b.Limit))
 	b.open = slices.DeleteFunc(b.open, func(tx *wallet.Tx) bool {
 		if tx.Block > through {
 			return false

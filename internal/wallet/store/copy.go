@@ -2,10 +2,13 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"math"
 	"math/big"
+	"math/bits"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -30,6 +33,9 @@ const (
 type rows struct {
 	buf, scratch []byte
 	columns      uint16
+	// words and groups are room for the number that is being written.
+	words  []big.Word
+	groups []uint16
 }
 
 var spareRows = sync.Pool{New: func() any { return new(rows) }}
@@ -96,13 +102,7 @@ func (r *rows) intOrNull(n *int64) *rows {
 	return r.int(*n)
 }
 
-func (r *rows) units(n *big.Int) *rows {
-	if n == nil {
-		return r.numeric([]byte("0"))
-	}
-	r.scratch = ledger.AppendWhole(r.scratch[:0], n, 0)
-	return r.numeric(r.scratch)
-}
+func (r *rows) units(n *big.Int) *rows { return r.numeric(cmp.Or(n, ledger.Zero.Units()), 0) }
 
 func (r *rows) unitsOrNull(n *big.Int) *rows {
 	if n == nil {
@@ -115,37 +115,60 @@ func (r *rows) decimal(d ledger.Decimal) *rows {
 	if !d.Known() {
 		return r.null()
 	}
-	r.scratch = d.Append(r.scratch[:0])
-	return r.numeric(r.scratch)
+	return r.numeric(d.Units(), ledger.Places)
 }
 
-// numeric writes plain digits, with an optional sign and point, in groups of four that are counted from the point.
-func (r *rows) numeric(text []byte) *rows {
-	sign := 0
-	if text[0] == '-' {
-		sign = numericNegative
-		text = text[1:]
+// numeric writes n / 10^places without trailing zeros, in groups of four digits that are counted from the point.
+func (r *rows) numeric(n *big.Int, places int) *rows {
+	groups := r.groupsOf(n, places%4)
+	weight := len(groups) - 1 - (places+3)/4
+	for len(groups) > 0 && groups[0] == 0 {
+		groups = groups[1:]
 	}
-	whole, fraction, _ := bytes.Cut(text, []byte("."))
-	before, after := (len(whole)+3)/4, (len(fraction)+3)/4
-	b := r.sized(2 * (4 + before + after))
-	for _, field := range [...]int{before + after, before - 1, sign, len(fraction)} {
+	scale, sign := 0, 0
+	if len(groups) > 0 {
+		scale = 4 * (len(groups) - 1 - weight)
+		for last := groups[0]; last%10 == 0; last /= 10 {
+			scale--
+		}
+	}
+	if n.Sign() < 0 {
+		sign = numericNegative
+	}
+	b := r.sized(2 * (4 + len(groups)))
+	for _, field := range [...]int{len(groups), weight, sign, max(scale, 0)} {
 		b = binary.BigEndian.AppendUint16(b, uint16(field))
 	}
-	return r.next(appendGroups(appendGroups(b, whole, len(whole)-4*before), fraction, 0))
-}
-
-// appendGroups appends digits four at a time from an index on, with zeros for those out of range.
-func appendGroups(b, digits []byte, from int) []byte {
-	for ; from < len(digits); from += 4 {
-		var group uint16
-		for i := from; i < from+4; i++ {
-			group *= 10
-			if i >= 0 && i < len(digits) {
-				group += uint16(digits[i] - '0')
-			}
-		}
+	for _, group := range slices.Backward(groups) {
 		b = binary.BigEndian.AppendUint16(b, group)
 	}
-	return b
+	return r.next(b)
+}
+
+// groupsOf returns n's digits in fours, the lowest first. Unless odd is 0, the first group has only that many, and then zeros.
+func (r *rows) groupsOf(n *big.Int, odd int) []uint16 {
+	r.words = append(r.words[:0], n.Bits()...)
+	r.groups = r.groups[:0]
+	if odd > 0 {
+		divisor := [...]uint{1, 10, 100, 1000}[odd]
+		r.groups = append(r.groups, uint16(r.divideWords(divisor)*(1e4/divisor)))
+	}
+	for len(r.words) > 0 {
+		eight := r.divideWords(1e8)
+		r.groups = append(r.groups, uint16(eight%1e4), uint16(eight/1e4))
+	}
+	return r.groups
+}
+
+// divideWords divides words in place, and returns the remainder.
+func (r *rows) divideWords(divisor uint) (rest uint) {
+	for i, word := range slices.Backward(r.words) {
+		var quotient uint
+		quotient, rest = bits.Div(rest, uint(word), divisor)
+		r.words[i] = big.Word(quotient)
+	}
+	if n := len(r.words); n > 0 && r.words[n-1] == 0 {
+		r.words = r.words[:n-1]
+	}
+	return rest
 }

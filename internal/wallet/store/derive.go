@@ -12,8 +12,12 @@ import (
 	"github.com/basalt-indexer/basalt/internal/wallet/ledger"
 )
 
-// deriveChunk bounds the actions that are in memory at once, give or take a block.
-const deriveChunk = 4000
+const (
+	// deriveChunk bounds the actions that are in memory at once, give or take a block.
+	deriveChunk = 4000
+	// spareEntries is room for opening lots, and for the rest of a chunk's last block.
+	spareEntries = 16
+)
 
 // starts are wallets of one chain, each with the first block from which it is derived.
 type starts map[string]int64
@@ -75,13 +79,14 @@ func (e *Edit) rederive(ctx context.Context, from starts) error {
 	if err != nil {
 		return err
 	}
-	ends, err := e.chunkEnds(ctx, from)
+	ends, actions, err := e.chunkEnds(ctx, from)
 	if err != nil {
 		return err
 	}
 	left := maps.Clone(from)
+	room := make([]ledger.Entry, 0, min(actions, deriveChunk)+spareEntries)
 	for _, last := range ends {
-		entries, err := e.entriesUpTo(ctx, left, last)
+		entries, err := e.entriesUpTo(ctx, left, last, room)
 		if err != nil {
 			return err
 		}
@@ -102,18 +107,18 @@ func (e *Edit) rederive(ctx context.Context, from starts) error {
 	return e.publishSignals(ctx, withdrawn)
 }
 
-// chunkEnds returns the last block of each chunk of the wallets' actions. That of the last chunk is math.MaxInt64.
-func (e *Edit) chunkEnds(ctx context.Context, from starts) (ends []int64, err error) {
+// chunkEnds returns the last block of each chunk of the wallets' actions, which is math.MaxInt64 for the last, and their number.
+func (e *Edit) chunkEnds(ctx context.Context, from starts) (ends []int64, actions int, err error) {
 	err = e.Tx.QueryRow(ctx, `
-		SELECT array_agg(DISTINCT block ORDER BY block) FROM (
+		SELECT array_agg(DISTINCT block ORDER BY block) FILTER (WHERE n % @chunk = 0), count(*) FROM (
 			SELECT block, row_number() OVER (ORDER BY block) AS n FROM unnest(@wallets::text[], @froms::bigint[]) s(address, first), LATERAL (
 				SELECT block FROM signals.actions WHERE wallet = s.address AND chain = @chain AND block >= s.first OFFSET 0) a
-		) numbered WHERE n % @chunk = 0`, e.Key.with(from.args(args{"chunk": deriveChunk}))).Scan(&ends)
-	return append(ends, math.MaxInt64), err
+		) numbered`, e.Key.with(from.args(args{"chunk": deriveChunk}))).Scan(&ends, &actions)
+	return append(ends, math.MaxInt64), actions, err
 }
 
-// entriesUpTo returns the wallets' entries through a block, wallet by wallet.
-func (e *Edit) entriesUpTo(ctx context.Context, from starts, last int64) (entries []ledger.Entry, err error) {
+// entriesUpTo appends the wallets' entries through a block, wallet by wallet.
+func (e *Edit) entriesUpTo(ctx context.Context, from starts, last int64, entries []ledger.Entry) ([]ledger.Entry, error) {
 	rows, _ := e.Tx.Query(ctx, `
 		SELECT `+entryColumns+`, CASE WHEN `+hasVerdicts+` THEN `+isSpam+` ELSE a.spam END, a.wallet
 		FROM unnest(@wallets::text[], @froms::bigint[]) s(address, first), LATERAL (
@@ -121,7 +126,7 @@ func (e *Edit) entriesUpTo(ctx context.Context, from starts, last int64) (entrie
 		e.Key.with(from.args(args{"last": last})))
 	var entry ledger.Entry
 	entry.Chain = e.Key.Chain
-	_, err = pgx.ForEachRow(rows, append(entryFields(&entry), &entry.Wallet), func() error {
+	_, err := pgx.ForEachRow(rows, append(entryFields(&entry), &entry.Wallet), func() error {
 		entries = append(entries, entry)
 		return nil
 	})

@@ -1,7 +1,10 @@
 package wire
 
 import (
+	"bytes"
+	"encoding/binary"
 	"math/big"
+	"math/bits"
 	"strconv"
 	"strings"
 	"time"
@@ -26,11 +29,10 @@ type Scalar string
 
 // UnmarshalJSON keeps the text; a [Check] judges it.
 func (s *Scalar) UnmarshalJSON(data []byte) error {
-	*s = Scalar(data)
-	if *s == "null" {
-		*s = ""
+	if string(data) == "null" {
+		data = nil
 	}
-	*s = Scalar(strings.Trim(string(*s), `"`))
+	*s = Scalar(bytes.Trim(data, `"`))
 	return nil
 }
 
@@ -86,6 +88,9 @@ func (c *Check) Index(s Scalar) int {
 
 // Signed reads a whole number of base units of up to 256 bits.
 func (c *Check) Signed(field string, s Scalar) *big.Int {
+	if n := shortDecimal(s); n != nil {
+		return n
+	}
 	if len(s) <= maxDigits {
 		if n, ok := new(big.Int).SetString(digitsOf(s)); ok && n.BitLen() <= 256 {
 			return n
@@ -93,6 +98,34 @@ func (c *Check) Signed(field string, s Scalar) *big.Int {
 	}
 	c.Failf("%s is %.80q, not a whole amount", field, s)
 	return new(big.Int)
+}
+
+// shortDecimal reads up to 38 plain digits, far sooner than math/big does. It returns nil for anything else.
+func shortDecimal(s Scalar) *big.Int {
+	const half = 19
+	if s == "" || len(s) > 2*half {
+		return nil
+	}
+	var high, low uint64
+	for i, c := range []byte(s) {
+		switch digit := uint64(c - '0'); {
+		case digit > 9:
+			return nil
+		case i < len(s)-half:
+			high = 10*high + digit
+		default:
+			low = 10*low + digit
+		}
+	}
+	if high == 0 {
+		return wallet.NewAmount().SetUint64(low)
+	}
+	high, rest := bits.Mul64(high, 1e19)
+	low, carry := bits.Add64(rest, low, 0)
+	var raw [16]byte
+	binary.BigEndian.PutUint64(raw[:], high+carry)
+	binary.BigEndian.PutUint64(raw[8:], low)
+	return wallet.NewAmount().SetBytes(raw[:])
 }
 
 // Amount is [Check.Signed] for a number that cannot be negative.
@@ -108,7 +141,7 @@ func (c *Check) Amount(field string, s Scalar) *big.Int {
 // Product reads two amounts and multiplies them.
 func (c *Check) Product(field string, a, b Scalar) *big.Int {
 	n := c.Amount(field, a)
-	return n.Mul(n, c.Amount(field, b))
+	return wallet.NewAmount().Mul(n, c.Amount(field, b))
 }
 
 // Decimal reads a number that is not negative, such as 1.5 or 2e-7, exactly.

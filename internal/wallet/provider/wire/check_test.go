@@ -11,7 +11,9 @@ import (
 
 func TestAmountsAreExactOrRefused(t *testing.T) {
 	for in, want := range map[wire.Scalar]string{
-		"10083924460996717903453391": "10083924460996717903453391", "0xff": "255", "007": "7",
+		"10083924460996717903453391": "10083924460996717903453391", "0xff": "255", "007": "7", "0": "0",
+		"9999999999999999999": "9999999999999999999", "18446744073709551616": "18446744073709551616",
+		wire.Scalar(strings.Repeat("9", 38)): strings.Repeat("9", 38), wire.Scalar(strings.Repeat("9", 39)): strings.Repeat("9", 39),
 		"": "", "0x": "", "-1": "", "1.5": "", "1e3": "", "1_000": "", "true": "", wire.Scalar("0x1" + strings.Repeat("0", 64)): "",
 	} {
 		var c wire.Check

@@ -17,7 +17,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	json "github.com/go-json-experiment/json/v1" // encoding/json, at twice the speed
+	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/basalt-indexer/basalt/internal/fleet"
 )
@@ -97,6 +98,9 @@ func Fetch[T any](ctx context.Context, c Client, req fleet.Request) (T, error) {
 // maxSpareBody is the most that goes into a reused buffer, whose doubling would cost a long reply four times its size.
 const maxSpareBody = 4 << 20
 
+// lenient reads as encoding/json does, but in one pass, and so stops at the first value that does not fit.
+var lenient = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
+
 var spareBodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 func readBody(from io.Reader, spare *bytes.Buffer) ([]byte, error) {
@@ -116,7 +120,7 @@ func decode[T any](r *fleet.Reply, reply *T, explain func(int, []byte) *fleet.Fa
 		return err
 	}
 	var fault *fleet.Fault
-	err = json.Unmarshal(body, reply)
+	err = json.Unmarshal(body, reply, lenient)
 	if err != nil {
 		fault = explain(r.Status, body)
 	} else if verdict, ok := any(reply).(Verdict); ok {
