@@ -77,6 +77,10 @@ func (s *Syncer) intake(ctx context.Context, job *river.Job[intakeArgs]) error {
 	if err := b.examine(ctx, actions); err != nil {
 		return err
 	}
+	if err := s.committing.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.committing.Release(1)
 	err = b.commit(ctx, job)
 	if pg.IsDataFault(err) { // One wallet's own job will meet the fault, and name it.
 		b.setApart(0)

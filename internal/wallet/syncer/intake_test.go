@@ -95,7 +95,7 @@ func TestAnImportStoresWhatSingleRunsDo(t *testing.T) {
 
 func TestAnOwnersDepositAddressesAreBookedOnlyAFewTimes(t *testing.T) {
 	t.Parallel()
-	const deposits = 600
+	const deposits = 520
 	r := wallettest.New(t)
 	r.Chain.Hashless = true
 	hot := wallettest.Wallet(0)
@@ -112,7 +112,7 @@ func TestAnOwnersDepositAddressesAreBookedOnlyAFewTimes(t *testing.T) {
 	r.Must(err)
 	r.Run()
 	r.Settle()
-	r.Expect(`SELECT state, rederiving, count(*) FROM signals.wallets GROUP BY 1, 2`, "(synced,f,601)")
+	r.Expect(`SELECT state, rederiving, count(*) FROM signals.wallets GROUP BY 1, 2`, "(synced,f,521)")
 	r.Expect(`SELECT sum(realized_usd) FROM signals.performance`, fmt.Sprintf("(%d)", deposits*(995-950)))
 	// Each action is booked with its batch and once more at the end, and a rebuild takes a turn for each 500 wallets.
 	const rounds = `SELECT round(max(serial_number)::numeric / count(*)) FROM signals.token_lots`

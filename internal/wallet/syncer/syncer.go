@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/riverqueue/river"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/jobs"
@@ -51,11 +53,14 @@ type Syncer struct {
 	blocks      answerCache[int64]
 	blockHashes answerCache[string]
 	stored      atomic.Int64
+	// committing limits the batches that are stored at once. More than there are cores only evict each other's caches.
+	committing *semaphore.Weighted
 }
 
 // NewSyncer syncs the accepted chains or, if the configuration names none, all that source serves.
 func NewSyncer(admin *Admin, source Source, prices *price.Cache, cfg *config.Wallets, log *slog.Logger) *Syncer {
 	s := &Syncer{Admin: admin, source: source, prices: prices, cfg: cfg, log: log, chains: source.Chains(), networks: cfg.Networks()}
+	s.committing = semaphore.NewWeighted(int64(max(runtime.GOMAXPROCS(0), 2)))
 	if len(cfg.AcceptedChains) > 0 {
 		s.chains = slices.Compact(slices.Sorted(slices.Values(cfg.AcceptedChains)))
 	}
@@ -75,7 +80,7 @@ func (s *Syncer) retry() jobs.Retry {
 // Register adds all wallet work to the job client.
 func (s *Syncer) Register() {
 	jobs.Handle(s.jobs, jobs.Handler[syncArgs]{Work: s.sync, Retry: s.retry()})
-	jobs.Handle(s.jobs, jobs.Handler[intakeArgs]{Work: s.intake, Retry: s.retry()})
+	jobs.Handle(s.jobs, jobs.Handler[intakeArgs]{Work: s.intake, Retry: s.retry(), Timeout: time.Hour})
 	jobs.Handle(s.jobs, jobs.Handler[sweepArgs]{Work: s.sweep, Retry: s.retry()})
 	jobs.Handle(s.jobs, jobs.Handler[pollArgs]{Work: s.poll, Retry: s.retry()})
 	jobs.Handle(s.jobs, jobs.Handler[pricesArgs]{Retry: s.retry(), Timeout: time.Hour,
