@@ -21,17 +21,17 @@ type Source struct {
 	*syncer.Syncer
 	// Served are the chains that have a provider here, whether or not this process syncs them.
 	Served []wallet.Chain
+
+	census census
 }
 
 // Summary counts wallets and jobs.
 func (s *Source) Summary(ctx context.Context) (summary monitor.WalletSummary, err error) {
-	counts, err := s.Store.Count(ctx)
+	counts, total, err := s.census.count(ctx, s.Store)
 	if err != nil {
 		return summary, err
 	}
-	for _, n := range counts {
-		summary.Total += n
-	}
+	summary.Total = total
 	summary.Synced = counts[store.Synced]
 	summary.Failed = counts[store.Failed]
 	summary.Blacklisted = counts[store.Blacklisted]
