@@ -70,7 +70,7 @@ func printWalletSummary(r overview.WalletReport) {
 		realised += ", with " + format.Count(r.Oversold, "sale") + " beyond the known holding"
 	}
 	if r.Rederiving {
-		realised += ", by the rules of an earlier release until it is derived again"
+		realised += ", which may change: it is being derived again"
 	}
 	table.row("Realised", realised)
 	if r.OpeningLots > 0 {
