@@ -92,15 +92,20 @@ func (e Export) where() string {
 }
 
 func (e Export) copyRows(ctx context.Context, tx pgx.Tx, stored span.Range, out *output) error {
+	bulk, err := e.Table.Bulk(ctx, tx)
+	if err != nil {
+		return err
+	}
 	// Closing the rows would otherwise read all the rest of them.
 	ctx, stop := context.WithCancel(ctx)
-	rows, _ := tx.Query(ctx, e.Table.SelectRaw()+e.where()+" ORDER BY "+e.Table.Order(), readable.Binary)
+	rows, _ := tx.Query(ctx, bulk.Select+e.where()+" ORDER BY "+e.Table.Order(), readable.Binary)
 	defer rows.Close()
 	defer stop()
 	heightAt := e.Table.Place(readable.Height)
 	timeAt := e.Table.Place(e.Table.Time)
 	for rows.Next() {
 		values := rows.RawValues()
+		bulk.PutNames(values)
 		if e.ByDay {
 			if err := out.turnTo(time.UnixMicro(readable.UnixMicro(values[timeAt]))); err != nil {
 				return err

@@ -46,6 +46,8 @@ type Column struct {
 	// SQL and Raw are its expressions in Select and SelectRaw.
 	SQL, Raw string
 	sqlType  string
+	// A dictionary's column has the expression of its stored id, and a query for all ids and names.
+	id, dictionary string
 }
 
 // Kind is what a column holds.
@@ -169,6 +171,8 @@ func describe(spec Spec, stored []attribute) Table {
 			alias := fmt.Sprintf("d%d", place)
 			// An outer join, so that a query which needs no name skips it.
 			t.from += fmt.Sprintf(" LEFT JOIN %s %s ON %[2]s.id = %s", quote(schema, name.Dictionary), alias, c.Raw)
+			c.id = c.Raw
+			c.dictionary = "SELECT id, " + quote(name.Text) + " FROM " + quote(schema, name.Dictionary)
 			c.Kind = Text
 			c.sqlType = "text"
 			c.Raw = alias + "." + quote(name.Text)
