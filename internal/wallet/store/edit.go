@@ -78,17 +78,20 @@ func Lock(ctx context.Context, tx pgx.Tx, key Key) error {
 	return err
 }
 
-// lock takes the locks of wallets and then those of their owners, each in order, so that no two edits deadlock.
+// lockWallets takes the locks of wallets, in the order given.
 //
 // It also has each statement planned once, since all wallets want the same index look-ups, and rules
 // out table scans: a plan made while the tables are nearly empty is kept as they grow.
+const lockWallets = `SELECT count(pg_advisory_xact_lock(hashtextextended('basalt wallet ' || w || ' on ' || @chain, 0))),
+	set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)
+	FROM unnest(@wallets::text[]) w`
+
+// lock takes the locks of wallets and then those of their owners, each in order, so that no two edits deadlock.
 func lock(ctx context.Context, tx pgx.Tx, chain wallet.Chain, addresses []string) (map[string]ownership, error) {
 	values := args{"wallets": slices.Sorted(slices.Values(addresses)), "chain": chain}
 	owners := map[string]ownership{}
 	var batch pgx.Batch
-	batch.Queue(`SELECT count(pg_advisory_xact_lock(hashtextextended('basalt wallet ' || w || ' on ' || @chain, 0))),
-		set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)
-		FROM unnest(@wallets::text[]) w`, values)
+	batch.Queue(lockWallets, values)
 	batch.Queue(`
 		WITH owned AS MATERIALIZED (
 			SELECT w.* FROM unnest(@wallets::text[]) given, LATERAL (

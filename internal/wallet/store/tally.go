@@ -152,7 +152,8 @@ var errPreviewed = errors.New("a preview is rolled back")
 // Preview returns the tallies that a reading would leave, and stores nothing.
 func (s *Store) Preview(ctx context.Context, key Key, c *Cursor, reading Reading) (tallies Tallies, err error) {
 	err = s.Transact(ctx, pg.Redoable, func(tx pgx.Tx) error {
-		if err := Lock(ctx, tx, key); err != nil {
+		// It derives nothing, so the owner's other wallets need not wait.
+		if _, err := tx.Exec(ctx, lockWallets, key.with(args{"wallets": []string{key.Wallet}})); err != nil {
 			return err
 		}
 		e := &Edit{Tx: tx, Key: key, editing: &editing{}}

@@ -17,7 +17,7 @@ type Trust struct {
 	Partial bool `json:"partial"`
 	// OpeningLots counts the tokens that were held before the history begins, at an unknown cost.
 	OpeningLots int64 `json:"opening_lots"`
-	// Rederiving is set while the totals still follow the rules of an earlier release, or an earlier owner.
+	// Rederiving is set while the totals wait for a rebuild: after an upgrade or a change of owner, or during its owner's import.
 	Rederiving bool         `json:"rederiving"`
 	Check      BalanceCheck `json:"balance_check"`
 }

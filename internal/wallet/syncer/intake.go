@@ -23,7 +23,7 @@ const (
 	// A batch takes no further wallet once it has this many, or this many actions, or has been
 	// fetching this long. The time keeps slow providers from holding up a webhook.
 	batchWallets = 50
-	batchActions = 4000
+	batchActions = 3000
 	batchTime    = time.Second
 	// batchCheckTime is how long a batch goes on listing holdings, and then on starting balance checks.
 	batchCheckTime = 5 * time.Second
@@ -109,7 +109,9 @@ func (b *batch) fetch(ctx context.Context, waiting []store.Waiting) (actions [][
 		if errors.Is(err, provider.ErrUnavailable) {
 			b.pause = b.sitOut(ctx)
 		}
-		if b.pause > 0 || count >= batchActions || time.Since(began) > batchTime || ctx.Err() != nil {
+		// A long history gains nothing by company, and the jobs that several leave would queue for their owner's lock.
+		long := err == nil && !r.forward.Empty()
+		if long || b.pause > 0 || count >= batchActions || time.Since(began) > batchTime || ctx.Err() != nil {
 			break
 		}
 	}
