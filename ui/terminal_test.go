@@ -37,7 +37,8 @@ func openPTY(t *testing.T, m monitor.Monitor) *onPTY {
 	// tty is left to the garbage collector, since a console that is ending may still use it.
 	t.Cleanup(func() { far.Close() })
 	before, err := term.GetState(int(tty.Fd()))
-	if err = errors.Join(err, pty.Setsize(tty, &pty.Winsize{Cols: 160, Rows: 48})); err != nil {
+	err = errors.Join(err, pty.Setsize(tty, &pty.Winsize{Cols: 160, Rows: 48}))
+	if err != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

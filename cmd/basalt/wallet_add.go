@@ -86,12 +86,14 @@ func runWalletImport(ctx context.Context, args []string) error {
 func readWalletList(path string, defaults sheet.Defaults) (list sheet.List, err error) {
 	file := os.Stdin
 	if path != "-" {
-		if file, err = os.Open(path); err != nil {
+		file, err = os.Open(path)
+		if err != nil {
 			return list, usagef("%w", err)
 		}
 		defer file.Close()
 	}
-	if list, err = sheet.Read(file, defaults); err != nil {
+	list, err = sheet.Read(file, defaults)
+	if err != nil {
 		return list, usagef("nothing was imported from %s:\n%w", text.Clean(file.Name()), err)
 	}
 	return list, nil

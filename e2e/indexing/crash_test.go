@@ -80,7 +80,8 @@ func TestSurvivesDatabaseCrashes(t *testing.T) {
 		if err := server.Restart(t.Context()); err != nil {
 			t.Fatal(err)
 		}
-		if s = look(); !s.covers(target)() {
+		s = look()
+		if !s.covers(target)() {
 			lost++
 		}
 		p.Until("the lost commits to be made again", s.covers(chain.Tip()))

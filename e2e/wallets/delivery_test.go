@@ -90,7 +90,8 @@ func (m *mirror) apply(body []byte) {
 		if m.signals[s.ID] != (s.Change != "new") {
 			m.t.Errorf("signal %s is %s, out of turn", s.ID, s.Change)
 		}
-		if m.signals[s.ID] = true; s.Change == "withdrawn" {
+		m.signals[s.ID] = true
+		if s.Change == "withdrawn" {
 			delete(m.signals, s.ID)
 		}
 	}

@@ -85,7 +85,8 @@ func TestPostGraphileBehindTheProxy(t *testing.T) {
 		for _, node := range decode[answer](t, s.query(`query {
 			`+root+`(filter: { date: { greaterThanOrEqualTo: "2026-01-01" } } orderBy: DATE_ASC) { nodes { date chainId provider cu relays } }
 		}`)).Data[root].Nodes {
-			if days = append(days, node.sums); node.Date != recording.TimeOf(100).Format("2006-01-02") || !strings.HasPrefix(node.Provider, "lava@") {
+			days = append(days, node.sums)
+			if node.Date != recording.TimeOf(100).Format("2006-01-02") || !strings.HasPrefix(node.Provider, "lava@") {
 				t.Errorf("%s: %+v", root, node)
 			}
 		}

@@ -61,7 +61,8 @@ func Start() (dismiss func(), err error) {
 		_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
 	}
 	_, err = io.Copy(io.Discard, await)
-	if err = errors.Join(err, debug.SetCrashOutput(report, debug.CrashOptions{})); err != nil {
+	err = errors.Join(err, debug.SetCrashOutput(report, debug.CrashOptions{}))
+	if err != nil {
 		dismiss()
 		return nil, err
 	}

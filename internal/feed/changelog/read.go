@@ -21,10 +21,8 @@ type Entry struct {
 func (e Entry) Seq() int64 { return e.Base + Stride*e.Heights.Len() }
 
 // Exists reports whether the schema has a log.
-func Exists(ctx context.Context, q pg.Querier) (exists bool, err error) {
-	err = q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-		WHERE relname = 'indexer_feed' AND nspname = current_schema())`).Scan(&exists)
-	return exists, err
+func Exists(ctx context.Context, q pg.Querier) (bool, error) {
+	return pg.HasTable(ctx, q, "indexer_feed")
 }
 
 // Head returns the log's last number, which is 0 until it has an entry.

@@ -21,7 +21,8 @@ func history(t *testing.T, lines string) (entries []ledger.Entry) {
 		if _, err := fmt.Sscan(line, &e.Block, &e.TxIndex, &e.Token, e.Amount, &usd); err != nil {
 			t.Fatal(err)
 		}
-		if e.TxHash = fmt.Sprint("tx", e.TxIndex); e.TxIndex == wallet.NoIndex {
+		e.TxHash = fmt.Sprint("tx", e.TxIndex)
+		if e.TxIndex == wallet.NoIndex {
 			e.TxHash = e.ID
 		}
 		if e.Token == "fee" {

@@ -90,7 +90,8 @@ func TestReportPointsOutADifferenceFromTheProvider(t *testing.T) {
 	}
 
 	r.Refresh(alice)
-	if report, err = overview.Report(t.Context(), r.Store, r.Chain, alice); err != nil || !report.Balances.Compared || len(report.Balances.Differences) > 0 {
+	report, err = overview.Report(t.Context(), r.Store, r.Chain, alice)
+	if err != nil || !report.Balances.Compared || len(report.Balances.Differences) > 0 {
 		t.Fatalf("after a resync, the comparison is %+v, %v", report.Balances, err)
 	}
 }

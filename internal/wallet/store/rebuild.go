@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/basalt-indexer/basalt/internal/pure/panics"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 )
 
@@ -43,9 +44,11 @@ func (s *Store) RebuildAll(ctx context.Context, keys []Key, report func(Rebuilt)
 	for _, g := range groups {
 		workers.Go(func() error {
 			var actions int64
-			err := s.editAll(ctx, g.chain, g.addresses, func(e *Edit) (err error) {
-				actions, err = e.rebuild(ctx, g.addresses)
-				return err
+			err := panics.Run(func() error {
+				return s.editAll(ctx, g.chain, g.addresses, func(e *Edit) (err error) {
+					actions, err = e.rebuild(ctx, g.addresses)
+					return err
+				})
 			})
 			if err != nil {
 				return fmt.Errorf("rebuild %s: %w", g, err)

@@ -102,5 +102,5 @@ func Open(ctx context.Context, db *pg.DB, feed Feed) (*Store, error) {
 
 // Exists reports whether [Open] has ever been called on this database.
 func Exists(ctx context.Context, db *pg.DB) (bool, error) {
-	return exists(ctx, db.Pool, `pg_class WHERE oid = to_regclass('basalt_wallets_versions')`, nil)
+	return pg.HasTable(ctx, db.Pool, "basalt_wallets_versions")
 }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/basalt-indexer/basalt/internal/pure/panics"
 	"github.com/basalt-indexer/basalt/internal/wallet"
 	"github.com/basalt-indexer/basalt/internal/wallet/provider"
 )
@@ -98,9 +99,11 @@ func (f *follower) step(ctx context.Context, from, to int64) (next int64, err er
 	blocks := make([]provider.Sighting, to-from+1)
 	group, reading := errgroup.WithContext(ctx)
 	for i := range blocks {
-		group.Go(func() (err error) {
-			blocks[i], err = f.watcher.Watch(reading, f.chain, from+int64(i))
-			return err
+		group.Go(func() error {
+			return panics.Run(func() (err error) {
+				blocks[i], err = f.watcher.Watch(reading, f.chain, from+int64(i))
+				return err
+			})
 		})
 	}
 	if err := group.Wait(); err != nil {

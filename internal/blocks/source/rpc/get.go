@@ -25,7 +25,8 @@ func (r *reader) sendInEitherForm(ctx context.Context, batch *source.Batch, c ca
 		if byGET {
 			return get(ctx, batch, c, read)
 		}
-		if err = post(ctx, batch, []call{c}, read); err == nil {
+		err = post(ctx, batch, []call{c}, read)
+		if err == nil {
 			r.postServed.Store(true)
 			r.byGET.Store(false)
 		}

@@ -212,7 +212,8 @@ func TestARefusedKeyIsNamedAndNotShown(t *testing.T) {
 		}
 		spec.APIKey = "a-wrong-secret"
 		specs, q := []provider.Spec{spec}, r.query(0)
-		if q.MinQuality = s.quality; s.quality == wallet.Approximate {
+		q.MinQuality = s.quality
+		if s.quality == wallet.Approximate {
 			specs = append(specs, r.spec("evm-rpc"))
 		}
 		_, err := r.openSpecs(provider.Options{}, specs...).History(t.Context(), q)

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/basalt-indexer/basalt/internal/pure/panics"
 )
 
 // Width is how many requests one fetch has under way at a time.
@@ -15,12 +17,14 @@ func Map[In, Out any](ctx context.Context, items []In, get func(context.Context,
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(Width)
 	for i, item := range items {
-		group.Go(func() (err error) {
+		group.Go(func() error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			results[i], err = get(ctx, item)
-			return err
+			return panics.Run(func() (err error) {
+				results[i], err = get(ctx, item)
+				return err
+			})
 		})
 	}
 	return results, group.Wait()
