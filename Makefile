@@ -36,16 +36,18 @@ test: postgres ## Run every test, end-to-end ones included (TESTFLAGS='-run X -v
 test-unit: postgres ## Run the tests outside e2e/
 	$(WITH_PG) go test $(TESTFLAGS) ./...
 
-# By default the detector sleeps for a second at the end of each package.
+# By default the detector sleeps for a second at the end of each package. With -short,
+# a few tests of sheer size are left to `make test`.
 test-race: postgres ## Run the tests outside e2e/, and one fault simulation, under the race detector
-	RAPID_CHECKS=10 GORACE=atexit_sleep_ms=50 $(WITH_PG) go test -race -count=1 $(TESTFLAGS) ./...
+	RAPID_CHECKS=10 GORACE=atexit_sleep_ms=50 $(WITH_PG) go test -race -short -count=1 $(TESTFLAGS) ./...
 	BASALT_RACE=1 $(WITH_PG) go -C e2e test -count=1 ./indexing -run 'TestSimulation/seed=0001'
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint on all code, tests included
 	failed=0; for module in $(MODULES); do (cd $$module && $(GOLANGCI_LINT) run ./...) || failed=1; done; exit $$failed
 
-vet: ## Run go vet and go build on all code
-	for module in $(MODULES); do go -C $$module vet ./... && go -C $$module build ./... || exit; done
+vet: ## Run go vet and go build on the source (lint vets e2e/ too)
+	go vet ./...
+	go build ./...
 
 fmt: $(GOLANGCI_LINT) ## Format all code
 	$(GOLANGCI_LINT) fmt

@@ -47,6 +47,13 @@ func drive(t *testing.T, prepare ...func(*fake, *Options)) *driver {
 	return d
 }
 
+// skipIfShort marks a test that draws many frames. The driver has one goroutine, so it could show no race.
+func skipIfShort(t *testing.T) {
+	if testing.Short() {
+		t.Skip("draws many frames")
+	}
+}
+
 func (d *driver) run(cmd tea.Cmd) {
 	if cmd == nil {
 		return

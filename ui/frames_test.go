@@ -22,6 +22,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the golden frames")
 
 func TestGoldenFrames(t *testing.T) {
+	skipIfShort(t)
 	for _, scene := range scenes {
 		t.Run(scene.name, func(t *testing.T) {
 			var got strings.Builder
@@ -62,6 +63,7 @@ func (d *driver) fits() {
 }
 
 func TestEverySizeFromNothing(t *testing.T) {
+	skipIfShort(t)
 	for _, scene := range scenes {
 		t.Run(scene.name, func(t *testing.T) {
 			t.Parallel()
@@ -124,6 +126,7 @@ func (f *fake) rewrite(kind reflect.Kind, change func(reflect.Value)) {
 
 // eachScene shows every scene, small and large, in a world that spoil has changed.
 func eachScene(t *testing.T, spoil func(*fake), check func(*driver)) {
+	skipIfShort(t)
 	for _, scene := range scenes {
 		d := drive(t, func(f *fake, _ *Options) { spoil(f) })
 		d.m.painter = painter(termenv.ANSI, false)
@@ -191,6 +194,7 @@ func TestASCIIOnly(t *testing.T) {
 
 // Keys come in any order, between resizes and while rows come and go.
 func TestRandomUse(t *testing.T) {
+	skipIfShort(t)
 	words := strings.Fields("1 2 3 4 5 6 7 8 8 b up down left right pgup pgdown g G H L enter esc space + - 0 n N / f d D e E r R w t s x a o c v y p P ? : F tab")
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {

@@ -125,6 +125,7 @@ func TestOnlyBulkActionsAskAndTheyGiveTheCount(t *testing.T) {
 }
 
 func TestAThousandRowsCanBeMarked(t *testing.T) {
+	skipIfShort(t)
 	d := drive(t, func(f *fake, _ *Options) {
 		var rows []monitor.DeadRow
 		for i := range int64(1001) {
@@ -188,6 +189,7 @@ func TestCopyUsesOSC52(t *testing.T) {
 }
 
 func TestAHundredThousandRowsArePaged(t *testing.T) {
+	skipIfShort(t)
 	d := drive(t, func(f *fake, _ *Options) {
 		rows := make([]monitor.DeadRow, 100_000)
 		for i := range rows {

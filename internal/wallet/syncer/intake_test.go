@@ -94,6 +94,9 @@ func TestAnImportStoresWhatSingleRunsDo(t *testing.T) {
 }
 
 func TestAnOwnersDepositAddressesAreBookedOnlyAFewTimes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("imports many wallets")
+	}
 	t.Parallel()
 	const deposits = 520
 	r := wallettest.New(t)

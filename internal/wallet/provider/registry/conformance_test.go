@@ -59,6 +59,9 @@ func TestEveryTypeIsASubject(t *testing.T) {
 
 // The history is long enough to fill the largest page of every provider.
 func TestHistoryAcrossPageBorders(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads a long history from each provider")
+	}
 	forEach(t, 1380, func(t *testing.T, s subject, r *rig) {
 		q := r.query(1400)
 		if !slices.Contains([]string{"etherscan", "moralis", "bitquery", "helius"}, s.kind) {
