@@ -210,6 +210,26 @@ func TestRankings(t *testing.T) {
 	s.expect("/rankings/owners?period=7d", "trades wins", "1 0")
 }
 
+func TestRankingsCountEachTransactionOfABlockOnce(t *testing.T) {
+	t.Parallel()
+	s := newServer(t)
+	s.Chain.Price = func(string, int64) int64 { return 1 }
+	move := wallettest.Move
+	s.Chain.Append(
+		move(alice, 950, "gift", "GOLD", 10), move(alice, 950, "gift", "IRON", 10),
+		move(alice, 960, "both", "GOLD", -1), move(alice, 960, "both", "IRON", -1), move(alice, 960, "both", dollar, 5),
+		move(alice, 970, "win", "GOLD", -1), move(alice, 970, "win", dollar, 3),
+		move(alice, 970, "loss", "IRON", -2), move(alice, 970, "loss", dollar, 1),
+	)
+	_, err := s.Add(t.Context(), []store.Addition{{Key: alice}})
+	s.Must(err)
+	stop := s.Run()
+	s.Settle()
+	stop()
+	s.update(s.Chain)
+	s.expect("/rankings/wallets?period=all", "gain_usd volume_usd trades wins losses", "4 9 3 2 1")
+}
+
 func TestFiltersAndOrders(t *testing.T) {
 	t.Parallel()
 	s := newMarket(t)

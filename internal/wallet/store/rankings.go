@@ -53,8 +53,10 @@ func updateRankings(ctx context.Context, tx pgx.Tx, keys []Key) error {
 					SELECT max(block_time) AS at, sum(realized_avg_usd) AS gain, sum(value_usd) AS volume,
 						count(*) = count(realized_avg_usd + value_usd) AND max(uncovered) = 0 AS known,
 						bool_or(chain || ' ' || token NOT IN (SELECT * FROM stable)) AS risked
-					FROM signals.token_lots l WHERE wallet = c.wallet AND chain = c.chain AND nature = 'trade' AND NOT opened
-					GROUP BY (SELECT tx_hash FROM signals.actions WHERE id = l.action_id)) trades
+					FROM (
+						SELECT *, count(*) OVER (PARTITION BY block) > 1 AS shares_block
+						FROM signals.token_lots WHERE wallet = c.wallet AND chain = c.chain AND nature = 'trade' AND NOT opened) l
+					GROUP BY block, CASE WHEN shares_block THEN (SELECT tx_hash FROM signals.actions WHERE id = l.action_id) END) trades
 				JOIN (VALUES ('7d', interval '168 hours'), ('30d', '720 hours'), ('all', NULL)) periods(period, length) ON length IS NULL OR at + length > now()
 				GROUP BY period, length) r
 			RETURNING owner)

@@ -75,6 +75,20 @@ func (s *Store) UpdateTotals(ctx context.Context) (more bool, err error) {
 	return more, err
 }
 
+const (
+	bookingsOfC = `SELECT token, action_id, held, held_cost_usd, block_time FROM signals.token_lots WHERE wallet = c.wallet AND chain = c.chain`
+	lastInOrder = ` ORDER BY token DESC, acquired DESC, block DESC, ordinal DESC LIMIT 1`
+	// latestBookings gives the last booking in each token of the wallet c, with the time of the first.
+	// It steps from token to token in the index, so a long history costs no more than a short one.
+	latestBookings = `
+		WITH RECURSIVE latest AS (
+			(` + bookingsOfC + lastInOrder + `)
+			UNION ALL
+			SELECT next.* FROM latest, LATERAL (` + bookingsOfC + ` AND token < latest.token` + lastInOrder + `) next)
+		SELECT latest.*, first.block_time AS first_time FROM latest,
+		LATERAL (` + bookingsOfC + ` AND token = latest.token ORDER BY acquired, block, ordinal LIMIT 1) first`
+)
+
 // updateHoldings replaces the wallets' totals, and notes which tokens want prices for which days.
 func updateHoldings(ctx context.Context, tx pgx.Tx, keys []Key) error {
 	_, err := tx.Exec(ctx, `DELETE FROM signals.wallet_totals WHERE ctid = ANY(ARRAY(
@@ -85,10 +99,7 @@ func updateHoldings(ctx context.Context, tx pgx.Tx, keys []Key) error {
 	_, err = tx.Exec(ctx, `
 		WITH ever AS MATERIALIZED (
 			SELECT c.*, l.*, (SELECT signals.whole_tokens(l.held, chain, token, symbol, decimals) FROM signals.ledger_entries WHERE id = l.action_id LIMIT 1) AS quantity
-			FROM `+givenWallets+`, LATERAL (
-				SELECT DISTINCT ON (token) token, action_id, held, held_cost_usd, block_time, min(block_time) OVER (PARTITION BY token) AS first_time
-				FROM signals.token_lots WHERE wallet = c.wallet AND chain = c.chain
-				ORDER BY token DESC, acquired DESC, block DESC, ordinal DESC) l
+			FROM `+givenWallets+`, LATERAL (`+latestBookings+`) l
 		), wanted AS (
 			INSERT INTO signals.current_prices AS p (chain, token, held, first_day, last_day)
 			SELECT chain, token, bool_or(held > 0), coalesce((min(nullif(first_time, 'epoch')) AT TIME ZONE 'UTC')::date, `+today+`),
