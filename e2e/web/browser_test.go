@@ -62,6 +62,16 @@ func newBrowser(t *testing.T) *browser {
 
 func (b *browser) call(method, params string) string {
 	b.t.Helper()
+	result, refusal := b.try(method, params)
+	if refusal != "" {
+		b.t.Fatalf("%s: %s", method, refusal)
+	}
+	return result
+}
+
+// try returns the result of a call, or else the browser's refusal.
+func (b *browser) try(method, params string) (result, refusal string) {
+	b.t.Helper()
 	b.calls++
 	err := wsjson.Write(b.t.Context(), b.conn, struct {
 		ID      int             `json:"id"`
@@ -75,17 +85,16 @@ func (b *browser) call(method, params string) string {
 			Method                string
 			Params, Result, Error json.RawMessage
 		}
-		switch err = wsjson.Read(b.t.Context(), b.conn, &message); {
-		case message.Error != nil:
-			b.t.Fatalf("%s: %s", method, message.Error)
+		err = wsjson.Read(b.t.Context(), b.conn, &message)
+		switch {
 		case message.ID == b.calls:
-			return string(message.Result)
+			return string(message.Result), string(message.Error)
 		case message.Method == "Runtime.exceptionThrown", message.Method == "Log.entryAdded":
 			b.complaints = append(b.complaints, string(message.Params))
 		}
 	}
 	b.t.Fatalf("%s: %v", method, err)
-	return ""
+	return "", ""
 }
 
 func (b *browser) visit(url string) { b.call("Page.navigate", fmt.Sprintf(`{"url":%q}`, url)) }
@@ -95,11 +104,16 @@ func (b *browser) resize(width, height int) {
 }
 
 // holds runs JavaScript, in which $ finds an element and $$ all of them, and reports whether its value is true.
+// Nothing holds while one page gives way to the next.
 func (b *browser) holds(script string) bool {
 	b.t.Helper()
 	expression, _ := json.Marshal(`(($, $$) => Boolean(` + script + `))(s => document.querySelector(s), s => [...document.querySelectorAll(s)])`)
-	reply := decode[struct{ Result struct{ Value bool } }](b.t, b.call("Runtime.evaluate", `{"expression":`+string(expression)+`}`))
-	return reply.Result.Value
+	result, refusal := b.try("Runtime.evaluate", `{"expression":`+string(expression)+`}`)
+	if refusal != "" {
+		b.t.Logf("%s: %s", script, refusal)
+		return false
+	}
+	return decode[struct{ Result struct{ Value bool } }](b.t, result).Result.Value
 }
 
 func (b *browser) await(script string) {
