@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -16,25 +17,45 @@ import (
 	"github.com/basalt-indexer/basalt/internal/testkit/simtest"
 )
 
-func TestAnOperatorIsPagedOnceAndToldWhenItClears(t *testing.T) {
-	t.Parallel()
-	var mu sync.Mutex
-	var calls strings.Builder
-	pager := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+// pager stands for the services that alerts go to. It refuses calls under /revoked.
+type pager struct {
+	*httptest.Server
+	mu    sync.Mutex
+	calls strings.Builder
+}
+
+func newPager(t *testing.T) *pager {
+	p := &pager{}
+	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		mu.Lock()
-		defer mu.Unlock()
-		fmt.Fprintln(&calls, r.Method, r.URL.RequestURI(), string(body))
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		fmt.Fprintln(&p.calls, r.Method, r.URL.RequestURI(), string(body))
 		if strings.HasPrefix(r.URL.Path, "/revoked") {
 			http.Error(w, "no service at "+r.URL.Path, http.StatusNotFound)
 		}
 	}))
-	t.Cleanup(pager.Close)
-	count := func(words string) int {
-		mu.Lock()
-		defer mu.Unlock()
-		return strings.Count(calls.String(), words)
+	t.Cleanup(p.Close)
+	return p
+}
+
+// count returns how many of the calls so far have all the words.
+func (p *pager) count(words ...string) (calls int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for call := range strings.Lines(p.calls.String()) {
+		lacks := func(word string) bool { return !strings.Contains(call, word) }
+		if !slices.ContainsFunc(words, lacks) {
+			calls++
+		}
 	}
+	return calls
+}
+
+func TestAnOperatorIsPagedOnceAndToldWhenItClears(t *testing.T) {
+	t.Parallel()
+	pager := newPager(t)
+	count := pager.count
 	node := simtest.Node(t, sim.NewChain(sim.ChainOptions{Tip: 20, TipTime: time.Now()}), sim.NodeOptions{})
 	b := harness.New(t)
 	b.UseDatabase(pgtest.URL(t))
