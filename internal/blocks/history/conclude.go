@@ -55,7 +55,8 @@ func (w *Watch) setAside(h *hearing) {
 }
 
 // setAnchors has the source check its batches against the newest stored block, and against the
-// tips that have just passed, which a node is more likely to hold.
+// tips that have just passed, which a node is more likely to hold. With neither, it takes the tips
+// of the nodes that are away, or else keeps the earlier anchors: without any, no batch is checked.
 func (w *Watch) setAnchors(ctx context.Context, h *hearing) (err error) {
 	stored := h.top.Mark
 	if stored.Height > 0 && !stored.Hash.Known() {
@@ -67,8 +68,13 @@ func (w *Watch) setAnchors(ctx context.Context, h *hearing) (err error) {
 			anchors = append(anchors, sound.Tip)
 		}
 	}
-	if err == nil {
-		w.Source.SetAnchors(slices.DeleteFunc(anchors, func(m cosmos.Mark) bool { return !m.Hash.Known() }))
+	lacksHash := func(m cosmos.Mark) bool { return !m.Hash.Known() }
+	anchors = slices.DeleteFunc(anchors, lacksHash)
+	if len(anchors) == 0 {
+		anchors = slices.DeleteFunc(h.awayTips, lacksHash)
+	}
+	if err == nil && len(anchors) > 0 {
+		w.Source.SetAnchors(anchors)
 	}
 	return err
 }

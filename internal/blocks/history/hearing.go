@@ -19,6 +19,7 @@ type hearing struct {
 	*Watch
 	witnesses []*witness
 	away      []*fleet.Endpoint // may be of the chain, and cannot be asked
+	awayTips  []cosmos.Mark     // last shown by the nodes of the chain that take no work now
 	traces    map[int64]trace   // by the height up to which they were sought
 	top       trace
 
@@ -54,6 +55,9 @@ func (w *Watch) convene(afresh bool) *hearing {
 			h.witnesses = append(h.witnesses, &witness{Node: n, source: w.Source, answers: said, trustsTip: !afresh})
 		case n.ChainID == "" || n.Usable() || isAside:
 			h.away = append(h.away, n.Endpoint)
+		}
+		if state != fleet.Healthy && state != fleet.Disabled && n.ChainID == chain && !isAside {
+			h.awayTips = append(h.awayTips, n.Tip)
 		}
 	}
 	return h

@@ -9,9 +9,12 @@ import (
 	"testing"
 
 	"github.com/basalt-indexer/basalt/internal/blocks/coverage"
+	"github.com/basalt-indexer/basalt/internal/blocks/history"
 	"github.com/basalt-indexer/basalt/internal/blocks/pipeline"
+	"github.com/basalt-indexer/basalt/internal/blocks/source"
 	"github.com/basalt-indexer/basalt/internal/config"
 	"github.com/basalt-indexer/basalt/internal/monitor"
+	"github.com/basalt-indexer/basalt/internal/pure/span"
 	"github.com/basalt-indexer/basalt/internal/sim"
 	"github.com/basalt-indexer/basalt/internal/sim/truth"
 	"github.com/basalt-indexer/basalt/internal/testkit/eventstest"
@@ -181,6 +184,32 @@ func TestAResetInTheMiddleOfABackfillStoresNothingOfTheNewChain(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	simtest.Check(t, s.url, s.old, truth.Want{From: 1, To: 600, Partial: true, Rollup: true})
+}
+
+func TestACheckThatFindsNothingStoredAndNoNodeStillGuardsTheFetches(t *testing.T) {
+	s := newStory(t, 100, 1)
+	x := s.follow()
+	x.stop()
+	eventstest.Exec(t, x.DB, "TRUNCATE indexer_ranges, indexer_hashes, relay_payments")
+	node := s.nodes[0]
+	pool := simtest.Pool(t, node)
+	pool.SetChainID(s.old.ID())
+	untilHealthy := func(want bool) {
+		for changed := pool.Changed(); pool.Nodes()[0].Healthy() != want; changed = pool.Changed() {
+			<-changed
+		}
+	}
+	node.Inject(sim.Rule{Fault: sim.Down})
+	untilHealthy(false)
+	eventstest.Must(t, history.New(x.DB, pool, x.Handlers, x.Log).Check(t.Context()))
+
+	node.Switch(s.old.Fork(1, 200))
+	node.Heal()
+	untilHealthy(true)
+	_, err := pool.Fetch(t.Context(), source.Request{Heights: span.Range{From: 150, To: 155}})
+	if err == nil || !strings.Contains(err.Error(), "has another history") {
+		t.Errorf("a fetch of the new chain gave %v", err)
+	}
 }
 
 func TestAYoungChainShowsByItsTimesWhereNoHeightCanBeCompared(t *testing.T) {
