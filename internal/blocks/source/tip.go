@@ -18,8 +18,8 @@ const (
 )
 
 // proveTip has a node show the newest block that its status claims. If it denies having that
-// block, the status is corrected to the newest that it does show. If it merely fails, the
-// claim stands without a Tip, since the fault may be that one height's.
+// block or the one before, the status is corrected to the newest that it does show. If it merely
+// fails, the claim stands without a Tip, since the fault may be that one height's.
 func (p *Pool) proveTip(ctx context.Context, n *node, status *Status) error {
 	last := n.lastStatus()
 	if status.Tip.Height == status.Latest {
@@ -29,9 +29,7 @@ func (p *Pool) proveTip(ctx context.Context, n *node, status *Status) error {
 		status.setTip(last.Tip)
 		return nil
 	}
-	proving, cancel := context.WithTimeout(ctx, proofTimeout)
-	defer cancel()
-	tip, err := p.readMark(proving, n, status.Latest)
+	tip, err := p.readClaimed(ctx, n, status.Latest)
 	switch fleet.ClassOf(err) {
 	case fleet.RateLimited:
 		return err
@@ -53,6 +51,26 @@ func (p *Pool) proveTip(ctx context.Context, n *node, status *Status) error {
 		status.setTip(tip)
 	}
 	return nil
+}
+
+// readClaimed reads the header at a claimed tip. Where that fails without a denial, the node is
+// asked for the one before, and a denial of that is returned in place of the failure.
+func (p *Pool) readClaimed(ctx context.Context, n *node, height int64) (cosmos.Mark, error) {
+	read := func(height int64) (cosmos.Mark, error) {
+		proving, cancel := context.WithTimeout(ctx, proofTimeout)
+		defer cancel()
+		return p.readMark(proving, n, height)
+	}
+	tip, err := read(height)
+	class := fleet.ClassOf(err)
+	if err == nil || class == fleet.Behind || class == fleet.RateLimited || height <= 1 {
+		return tip, err
+	}
+	_, errBefore := read(height - 1)
+	if fleet.ClassOf(errBefore) == fleet.Behind {
+		return tip, errBefore
+	}
+	return tip, err
 }
 
 func (s *Status) setTip(tip cosmos.Mark) {

@@ -58,3 +58,21 @@ func TestANodeWithoutTheAnchorGivesNoBatch(t *testing.T) {
 		}
 	}
 }
+
+func TestAFaultAtTheClaimedTipDoesNotMakeTheClaimTrue(t *testing.T) {
+	t.Parallel()
+	const tip, claimed = 100, 1100
+	for name, rules := range map[string][]sim.Rule{
+		"a false tip": {{Fault: sim.FalseTip}, {Fault: sim.ServerError, From: claimed, To: claimed}},
+		"a true tip":  {{Fault: sim.ServerError, From: tip, To: tip}},
+	} {
+		node := simtest.Node(t, sim.NewChain(sim.ChainOptions{Seed: 1, Tip: tip}), sim.NodeOptions{})
+		for _, rule := range rules {
+			node.Inject(rule)
+		}
+		holds := run(t, rpc.Kind, node.URL()).Nodes()[0].Holds
+		if holds.To != tip {
+			t.Errorf("%s: holds %v", name, holds)
+		}
+	}
+}
