@@ -1,6 +1,9 @@
 package cosmos
 
-import "sync"
+import (
+	"math/bits"
+	"sync"
+)
 
 const chunkSize = 64 << 10
 
@@ -19,8 +22,12 @@ func AttrBytes(key, value []byte) int { return 8 + len(key) + len(value) }
 // Add copies an attribute of the event being gathered.
 func (a *Arena) Add(key, value []byte) {
 	size := len(a.open) + AttrBytes(key, value)
-	// An event too large for a chunk is left to append.
-	if size > cap(a.open) && size <= chunkSize {
+	switch {
+	case size <= cap(a.open):
+	case size > chunkSize:
+		// It doubles. Left to append, which adds a quarter, a huge event would take five times its size.
+		a.open = append(make([]byte, 0, 1<<bits.Len(uint(size-1))), a.open...)
+	default:
 		chunk, _ := chunks.Get().(*[chunkSize]byte)
 		a.chunks = append(a.chunks, chunk)
 		a.open = append(chunk[:0], a.open...)

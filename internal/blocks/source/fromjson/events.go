@@ -94,7 +94,11 @@ func (d *Decoder) attributes(keep, readMode bool) (found attributesFound) {
 			found.early = string(value) == "BeginBlock"
 		}
 		if keep {
-			d.keep(cosmos.AttrBytes(key, value))
+			err := d.charge(cosmos.AttrBytes(key, value))
+			if err != nil {
+				d.Fail(err)
+				break
+			}
 			d.arena.Add(key, value)
 		}
 	}
