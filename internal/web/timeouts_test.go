@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -42,10 +43,12 @@ func TestASlowClientIsCutOffWhenTheManualSays(t *testing.T) {
 				_, _ = w.Write(make([]byte, 1<<20))
 				cutOff <- struct{}{}
 			}))
+			var serving sync.WaitGroup
+			defer serving.Wait() // The fake clock stops with this function, and a shutdown needs it.
 			ctx, stop := context.WithCancel(t.Context())
 			defer stop()
 			listener := make(pipes)
-			go func() { _ = s.Serve(ctx, listener) }()
+			serving.Go(func() { _ = s.Serve(ctx, listener) })
 			client, server := net.Pipe()
 			defer client.Close()
 			listener <- server
