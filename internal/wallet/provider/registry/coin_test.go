@@ -185,9 +185,13 @@ func TestAMethodThatANodeLacksIsNotAskedForAgain(t *testing.T) {
 		opened := n.open(t)
 		(&rig{t: t}).pages(opened, n.query())
 		before := maps.Clone(n.asked)
-		(&rig{t: t}).pages(opened, n.query())
+		for range atMost + 1 { // so many that one request in each would pass the bound
+			(&rig{t: t}).pages(opened, n.query())
+		}
 		for _, method := range append(traceMethods, "eth_getBalance") {
-			if n.asked[method] != before[method] || method != "eth_getBalance" && n.asked[method] > atMost {
+			// A trace that is refused without a reason is tried at three depths. Blocks are traced at once, so the last may come in any read.
+			mayBeAskedAgain := said == "no" && method != "eth_getBalance"
+			if n.asked[method] != before[method] && !mayBeAskedAgain || method != "eth_getBalance" && n.asked[method] > atMost {
 				t.Errorf("told %q, it asked for %s %d times, and then %d in all", said, method, before[method], n.asked[method])
 			}
 		}
