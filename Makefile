@@ -12,6 +12,9 @@ MODULES := $(dir $(wildcard go.mod */go.mod))
 TOOLS := $(CURDIR)/.tools
 GOLANGCI_LINT ?= $(TOOLS)/golangci-lint/bin/golangci-lint
 GOLANGCI_LINT_VERSION := 2.12.2
+# The linter caches findings under the paths of the checkout that first met the code.
+# In any other checkout, exclusions by path would miss them, so each has its own cache.
+export GOLANGCI_LINT_CACHE := $(TOOLS)/golangci-lint-cache
 TESTFLAGS ?=
 # The seed of the property tests. With RAPID_SEED=0 each run draws its own.
 export RAPID_SEED ?= 1
