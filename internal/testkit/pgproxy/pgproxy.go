@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 )
 
 // Fault is what happens to something that the client sends.
@@ -45,6 +46,8 @@ type Proxy struct {
 
 	listener         net.Listener
 	network, address string
+	// committing counts the struck commits that the server has yet to answer.
+	committing atomic.Int32
 
 	mu     sync.Mutex
 	dice   *rand.Rand
@@ -174,6 +177,9 @@ func (p *Proxy) relay(client net.Conn) {
 		if l.silent.Load() {
 			continue
 		}
+		if p.committing.Load() > 0 && isCancel(buffer[:n]) {
+			return // pgx sends one when it is cut off, which could undo a commit that is meant to succeed
+		}
 		fault := p.draw(buffer[:n])
 		if fault == Silence || fault == SilentReply {
 			l.silent.Store(true)
@@ -182,13 +188,15 @@ func (p *Proxy) relay(client net.Conn) {
 			}
 			continue
 		}
+		if fault == Cut {
+			return
+		}
 		if fault != none {
+			p.committing.Add(1)
+			defer p.committing.Add(-1)
 			_ = client.Close()
 		}
-		switch fault {
-		case Cut:
-			return
-		case LateCommit:
+		if fault == LateCommit {
 			time.Sleep(300 * time.Millisecond)
 		}
 		if _, err := server.Write(buffer[:n]); err != nil || fault != none {
@@ -196,6 +204,11 @@ func (p *Proxy) relay(client net.Conn) {
 			return
 		}
 	}
+}
+
+// isCancel reports whether sent asks the server to cancel another connection's statement.
+func isCancel(sent []byte) bool {
+	return new(pgproto3.CancelRequest).Decode(sent[min(len(sent), 4):]) == nil
 }
 
 // commit is the whole message with which pgx commits.
@@ -209,7 +222,7 @@ func (p *Proxy) draw(sent []byte) Fault {
 	case p.odds.Limit == 0:
 	case bytes.Equal(sent, commit) && p.dice.Float64() < p.odds.Commit:
 		fault = []Fault{Cut, LostReply, LostReply, LateCommit}[p.dice.IntN(4)]
-	case p.dice.Float64() < p.odds.Cut:
+	case p.odds.Cut > 0 && p.dice.Float64() < p.odds.Cut:
 		fault = Cut
 	case p.odds.Silence > 0 && p.dice.Float64() < p.odds.Silence:
 		fault = []Fault{Silence, SilentReply}[p.dice.IntN(2)]

@@ -9,6 +9,12 @@ import (
 	"github.com/basalt-indexer/basalt/internal/testkit/pgtest"
 )
 
+// slowCommits gives a cancel request, which pgx sends when it loses a connection, time to meet the commit.
+const slowCommits = `
+	CREATE TABLE t ();
+	CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.05); RETURN NULL; END';
+	CREATE CONSTRAINT TRIGGER dawdle AFTER INSERT ON t INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION dawdle()`
+
 func TestEveryStruckCommitFailsYetSomeAreStored(t *testing.T) {
 	const commits = 8
 	proxy, err := pgproxy.Start(pgtest.URL(t), 1)
@@ -29,7 +35,7 @@ func TestEveryStruckCommitFailsYetSomeAreStored(t *testing.T) {
 			return tx.QueryRow(t.Context(), "SELECT count(*) FROM t").Scan(into...)
 		})
 	}
-	if err := transact("CREATE TABLE t ()"); err != nil {
+	if err := transact(slowCommits); err != nil {
 		t.Fatal(err)
 	}
 	proxy.Arm(pgproxy.Odds{Commit: 1, Limit: commits})
