@@ -9,9 +9,15 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
-const bufferBytes = 256 << 10
+const (
+	bufferBytes = 256 << 10
+	// After every syncBytes a file is synced in the background, which leaves little to wait for at its end.
+	syncBytes = 16 << 20
+)
 
 // output is the file that rows now go to.
 type output struct {
@@ -25,11 +31,18 @@ type output struct {
 	file    *os.File
 	name    string    // that file is to get; "" if it has it
 	day     time.Time // of its rows, if there is a file a day
+
+	unsynced int // bytes since the last sync began
+	syncing  errgroup.Group
 }
 
 func (o *output) Write(data []byte) (int, error) {
 	n, err := o.to.Write(data)
 	o.written.Bytes += int64(n)
+	o.unsynced += n
+	if o.name != "" && o.unsynced >= syncBytes && o.syncing.TryGo(o.file.Sync) {
+		o.unsynced = 0
+	}
 	return n, err
 }
 
@@ -64,6 +77,7 @@ func (o *output) create(path string) (err error) {
 		return err
 	}
 	o.name = path
+	o.syncing.SetLimit(1)
 	o.file, err = os.OpenFile(filepath.Join(filepath.Dir(path), ".basalt-export-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	return err
 }
@@ -99,7 +113,8 @@ func (o *output) close() error {
 		return err
 	}
 	if o.name != "" {
-		err = o.file.Sync()
+		// The system reports a failed write to one sync only, so each one's error counts.
+		err = errors.Join(o.syncing.Wait(), o.file.Sync())
 	}
 	err = errors.Join(err, o.file.Close())
 	if err == nil && o.name != "" {
@@ -117,6 +132,7 @@ func (o *output) abandon() {
 	if o.file == nil {
 		return
 	}
+	_ = o.syncing.Wait()
 	_ = o.file.Close()
 	if o.name != "" {
 		_ = os.Remove(o.file.Name())
