@@ -22,7 +22,7 @@ import (
 var (
 	benchWallets = flag.Int("wallets", 400, "the number of wallets in a benchmark")
 	benchActions = flag.Int("actions", 1_000_000, "the number of actions that they have between them, or a few more")
-	baseline     = flag.String("baseline", "", "the absolute path of another basalt, whose rate BenchmarkScale measures first")
+	baseline     = flag.String("baseline", "", "the absolute path of another basalt, whose rate is measured first")
 	measured     = flag.String("basalt", "", "the absolute path of the basalt to measure; without it, this checkout's")
 )
 
@@ -130,31 +130,42 @@ func (s *site) expectTruth() {
 	}
 }
 
+// besideBaseline measures the baseline, if one is named, and then this Basalt, whose result also goes through check.
+func besideBaseline(b *testing.B, measure func(b *testing.B, program string) (*site, float64), check func(*testing.B, *site)) {
+	var baseRate float64
+	if *baseline != "" {
+		b.Run("baseline", func(b *testing.B) { _, baseRate = measure(b, *baseline) })
+	}
+	b.Run("this", func(b *testing.B) {
+		s, rate := measure(b, *measured)
+		if baseRate > 0 {
+			b.ReportMetric(rate/baseRate, "times-baseline")
+		}
+		check(b, s)
+	})
+}
+
 // BenchmarkSync runs one process from its start to the last derived row, with a cold price cache.
-func BenchmarkSync(b *testing.B) {
-	s := newBenchSite(b, *measured, "etherscan")
+func BenchmarkSync(b *testing.B) { besideBaseline(b, syncAlone, func(*testing.B, *site) {}) }
+
+// syncAlone has one program do the sync of BenchmarkSync, and returns its rate in actions a second.
+func syncAlone(b *testing.B, program string) (s *site, rate float64) {
+	s = newBenchSite(b, program, "etherscan")
 	began, simulator := time.Now(), cpuSeconds(os.Getpid())
 	p := s.Start()
 	s.await(*benchWallets)
 	s.reportWork(b, cpuSeconds(p.Pid()), cpuSeconds(os.Getpid())-simulator)
 	b.ReportMetric(peakMiB(b, p), "peak-MiB")
 	p.Stop()
-	s.reportRate(b, began)
+	rate = s.reportRate(b, began)
 	s.expectTruth()
+	return s, rate
 }
 
 // BenchmarkScale runs three processes, kills one a third of the way through, and checks the result
 // against the chain and a clean rebuild.
 func BenchmarkScale(b *testing.B) {
-	var baseRate float64
-	if *baseline != "" {
-		b.Run("baseline", func(b *testing.B) { _, baseRate = scale(b, *baseline) })
-	}
-	b.Run("this", func(b *testing.B) {
-		s, rate := scale(b, *measured)
-		if baseRate > 0 {
-			b.ReportMetric(rate/baseRate, "times-baseline")
-		}
+	besideBaseline(b, scale, func(b *testing.B, s *site) {
 		began := time.Now()
 		s.expectRebuilt()
 		b.ReportMetric(time.Since(began).Seconds(), "s-rebuild-and-compare")
